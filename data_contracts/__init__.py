@@ -1,0 +1,1 @@
+"""The Great Expectations suites that a run must meet."""

@@ -1,0 +1,13 @@
+"""Failures that a user can act on. Messages never quote a post: Prefect stores them."""
+
+
+class InputError(ValueError):
+    """The input or a setting is wrong, and nothing was changed."""
+
+
+class ContractError(InputError):
+    """The data breaks one of its contracts."""
+
+
+class TrainingError(RuntimeError):
+    """Training did not give a usable model."""

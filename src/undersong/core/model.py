@@ -1,0 +1,54 @@
+"""What the pipeline asks of a model."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, Protocol, runtime_checkable
+
+import numpy as np
+
+from undersong.core.corpus import Corpus, Tokens
+from undersong.core.settings import ModelSettings
+from undersong.core.vocabulary import WordVectors
+
+Encoder = Callable[[Sequence[str]], np.ndarray]
+"""Sentences in, unit vectors out. It loads its network on the first call."""
+
+State = dict[str, Any]
+"""What a model has learned: NumPy arrays and plain JSON values."""
+
+WeightKind = Literal["probabilities", "signed"]
+
+
+class Model(Protocol):
+    weight_kind: WeightKind
+    """What the rows of `transform` hold."""
+    history: list[dict[str, float]]
+    """One entry of named losses per epoch; empty if the model has no epochs."""
+
+    def __init__(self, settings: ModelSettings, encode: Encoder) -> None: ...
+
+    def fit(self, corpus: Corpus, vectors: WordVectors | None) -> None:
+        """Learn from distinct, shuffled texts, each of which holds a vocabulary word."""
+
+    def recognises(self, corpus: Corpus) -> np.ndarray:
+        """Which texts the model has any evidence about. The others get no topic."""
+
+    def transform(self, corpus: Corpus) -> np.ndarray:
+        """Texts x topics. A row never depends on the other texts; its largest entry is the topic."""
+
+    def topic_words(self) -> np.ndarray | None:
+        """Topics x vocabulary, or None from a model that only groups texts."""
+
+    def get_state(self) -> State: ...
+
+    def set_state(self, state: State) -> None: ...
+
+
+@runtime_checkable
+class Generative(Protocol):
+    """A model that defines a distribution over a text's words.
+
+    It learns from the first part of `Corpus.split` only, so that the second gives its perplexity.
+    """
+
+    def log_likelihood(self, observed: Corpus, hidden: Tokens) -> float:
+        """The summed log probability of each text's `hidden` lemmas, given its `observed` part."""

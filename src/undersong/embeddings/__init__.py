@@ -1,0 +1,1 @@
+"""Sentence and word vectors, and how much of a vocabulary they cover."""

@@ -1,0 +1,95 @@
+"""The pretrained sentence encoder."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from undersong.core.errors import InputError
+from undersong.core.progress import log, track
+
+if TYPE_CHECKING:
+    from sentence_transformers import SentenceTransformer
+
+ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MAX_PIECES = 128
+MAX_REMEMBERED = 150_000
+PIECES_PER_BATCH = {"cpu": 1024, "cuda": 32_768}
+
+
+def choose_encoder(setting: str, languages: Sequence[str]) -> str:
+    if setting != "auto":
+        return setting
+    return ENGLISH if list(languages) == ["en"] else MULTILINGUAL
+
+
+class SentenceEncoder:
+    """Sentences in, unit vectors out. The network loads on the first call."""
+
+    def __init__(self, name: str, device: str = "auto") -> None:
+        self.name = name
+        self.device = device
+        self._remembered: dict[str, np.ndarray] = {}
+
+    def __call__(self, texts: Sequence[str]) -> np.ndarray:
+        """Remembers recent texts: a model that embeds to fit embeds them again to assign."""
+        if len(self._remembered) > MAX_REMEMBERED:
+            self._remembered.clear()
+        new = [text for text in texts if text not in self._remembered]
+        self._remembered.update(zip(new, self._embed(new), strict=True))
+        return np.array([self._remembered[text] for text in texts])
+
+    def _embed(self, texts: Sequence[str]) -> np.ndarray:
+        network = _load(self.name, self.device)
+        vectors = np.zeros((len(texts), network.get_embedding_dimension() or 0), dtype=np.float32)
+        for batch in track(_batches(network, texts), "embedding"):
+            vectors[batch] = network.encode(
+                [texts[row] for row in batch],
+                batch_size=len(batch),
+                normalize_embeddings=True,
+                show_progress_bar=False,
+            )
+        return vectors
+
+
+def _batches(network: "SentenceTransformer", texts: Sequence[str]) -> list[np.ndarray]:
+    """Rows of equal length in word pieces: no time goes on padding."""
+    if not len(texts):
+        return []
+    pieces = network.tokenizer(list(texts), truncation=True, max_length=network.max_seq_length)
+    lengths = np.array([len(ids) for ids in pieces["input_ids"]])
+    budget = PIECES_PER_BATCH.get(network.device.type, PIECES_PER_BATCH["cpu"])
+    batches = []
+    for length in np.unique(lengths):
+        rows = np.flatnonzero(lengths == length)
+        batches += np.array_split(rows, -(-len(rows) * max(length, 1) // budget))
+    return batches
+
+
+@cache
+def _load(name: str, device: str) -> "SentenceTransformer":
+    from sentence_transformers import SentenceTransformer
+    from transformers.utils.logging import disable_progress_bar
+
+    from undersong.core.device import choose_device
+
+    disable_progress_bar()  # type: ignore[no-untyped-call]
+    load = partial(SentenceTransformer, name, device=str(choose_device(device)))
+    network = None
+    with suppress(OSError, ValueError, TypeError):
+        network = load(local_files_only=True)  # a nightly job must not depend on the hub being up
+    if network is None:
+        log.info("  fetching the sentence encoder %s", name)
+        try:
+            network = load()
+        except Exception as error:  # the hub's client raises whatever its HTTP library does
+            raise InputError(
+                f"The sentence encoder {name!r} could not be fetched ({type(error).__name__}). "
+                "Check the name and the connection to huggingface.co, give --encoder a local "
+                "folder, or use --vectors cbow, which needs no download."
+            ) from error
+    network.max_seq_length = min(network.max_seq_length or MAX_PIECES, MAX_PIECES)
+    return network

@@ -1,0 +1,1 @@
+"""Scores for topics and assignments. They load only NumPy, SciPy and scikit-learn."""

@@ -1,0 +1,1 @@
+"""The models. They load only NumPy, SciPy, scikit-learn and torch."""

@@ -1,0 +1,1 @@
+"""Reference models to compare with."""

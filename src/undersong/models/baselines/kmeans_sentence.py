@@ -1,0 +1,46 @@
+"""k-means on every text's sentence embedding."""
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.cluster import KMeans
+
+from undersong.core.corpus import Corpus
+from undersong.core.model import Encoder, State, WeightKind
+from undersong.core.settings import ModelSettings, require_choice
+from undersong.core.vocabulary import WordVectors
+from undersong.models.grouping.count import topic_count
+
+TEMPERATURE = 0.1
+
+
+class SentenceKMeans:
+    weight_kind: WeightKind = "probabilities"
+
+    def __init__(self, settings: ModelSettings, encode: Encoder) -> None:
+        for option in settings.options:
+            require_choice(f"option of {settings.model}", option, ())
+        self.settings = settings
+        self.encode = encode
+        self.history: list[dict[str, float]] = []
+
+    def fit(self, corpus: Corpus, vectors: WordVectors | None) -> None:
+        sentences = self.encode(corpus.texts)
+        n_topics = topic_count(sentences, self.settings)
+        kmeans = KMeans(n_topics, n_init=3, random_state=self.settings.seed)
+        self.centres = kmeans.fit(sentences).cluster_centers_
+
+    def recognises(self, corpus: Corpus) -> np.ndarray:
+        return corpus.words.lengths > 0
+
+    def transform(self, corpus: Corpus) -> np.ndarray:
+        closeness = 2 * self.encode(corpus.texts) @ self.centres.T - (self.centres**2).sum(axis=1)
+        return softmax(closeness / TEMPERATURE, axis=1)
+
+    def topic_words(self) -> None:
+        return None
+
+    def get_state(self) -> State:
+        return {"centres": self.centres}
+
+    def set_state(self, state: State) -> None:
+        self.centres = state["centres"]

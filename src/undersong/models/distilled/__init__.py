@@ -1,0 +1,1 @@
+"""The default model: a word table taught by a sentence encoder."""

@@ -1,0 +1,1 @@
+"""Find groups among vectors, and describe them in words."""

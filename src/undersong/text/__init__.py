@@ -1,0 +1,1 @@
+"""From raw posts to words: cleaning, language, tokens, lemmas and the vocabulary."""

@@ -1,0 +1,46 @@
+"""Split cleaned texts into words."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import regex
+from icu4py.breakers import WordBreaker
+
+from undersong.core.corpus import Tokens
+
+_WORD = regex.compile(
+    r"""
+    (?<![\w.]) \.net\b
+    | \w+ (?:\.(?:net|js)\b | (?:\+\+|\#)(?!\w) | (?:['&]\w+)*)
+    """,
+    regex.VERBOSE,
+)
+UNSPACED_SCRIPT = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+)
+
+
+def tokenize(texts: Sequence[str] | pa.Array) -> Tokens:
+    """Lower-case words in order. Arrow splits at spaces; Python sees each distinct piece once."""
+    pieces = pc.ascii_split_whitespace(pc.utf8_lower(pa.array(texts, pa.large_string())))
+    encoded = pieces.flatten().dictionary_encode()
+    words_of_piece = Tokens.from_lists(map(_words, encoded.dictionary.to_pylist()))
+    words = words_of_piece.take(encoded.indices.to_numpy())
+    return Tokens(words.ids, words.offsets[np.asarray(pieces.offsets)], words.words)
+
+
+def _words(piece: str) -> list[str]:
+    if piece.isascii():
+        return [piece] if piece.isalnum() else _WORD.findall(piece)
+    if UNSPACED_SCRIPT.search(piece):
+        return [word for run in _WORD.findall(piece) for word in _segment(run)]
+    return _WORD.findall(piece)
+
+
+def _segment(run: str) -> list[str]:
+    """ICU's dictionaries find the words in scripts that are written without spaces."""
+    if not UNSPACED_SCRIPT.search(run):
+        return [run]
+    return [word for word in WordBreaker(run, "und") if _WORD.match(word)]

@@ -1,0 +1,1 @@
+"""Prefect tasks: Parquet in, Parquet out."""
