@@ -15,8 +15,23 @@ class Entry:
     """Whether word vectors and the embedding mode mean anything to the model."""
 
 
+NEURAL = "neural.model:NeuralTopicModel"
+
 CATALOG = {
     "distilled": Entry("distilled.model:Distilled"),
+    "nvdm": Entry(NEURAL),
+    "nvlda": Entry(NEURAL),
+    "prodlda": Entry(NEURAL),
+    "gsm": Entry(NEURAL),
+    "gsb": Entry(NEURAL),
+    "rsb": Entry(NEURAL),
+    "wlda": Entry(NEURAL),
+    "nstm": Entry(NEURAL),
+    "etm": Entry(NEURAL),
+    "retm": Entry(NEURAL),
+    "lda": Entry("baselines.lda:Lda", has_word_table=False),
+    "ctm": Entry(NEURAL, has_word_table=False),
+    "zeroshot-ctm": Entry(NEURAL, has_word_table=False),
     "kmeans-sentence": Entry("baselines.kmeans_sentence:SentenceKMeans", has_word_table=False),
 }
 

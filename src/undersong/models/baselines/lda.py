@@ -1,0 +1,80 @@
+"""Latent Dirichlet allocation, by scikit-learn's variational Bayes."""
+
+import numpy as np
+from scipy import sparse
+from sklearn.decomposition import LatentDirichletAllocation
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
+
+from undersong.core.corpus import Corpus, Tokens
+from undersong.core.model import Encoder, State, WeightKind
+from undersong.core.settings import ModelSettings, require_choice
+from undersong.core.vocabulary import WordVectors
+from undersong.models.grouping.count import topic_count
+
+PASSES = 20
+SKETCH_DIMENSIONS = 100
+TOKENS_PER_CHUNK = 32_768
+
+
+class Lda:
+    weight_kind: WeightKind = "probabilities"
+
+    def __init__(self, settings: ModelSettings, encode: Encoder) -> None:
+        for option in settings.options:
+            require_choice(f"option of {settings.model}", option, ())
+        self.settings = settings
+        self.history: list[dict[str, float]] = []
+
+    def fit(self, corpus: Corpus, vectors: WordVectors | None) -> None:
+        counts = _counts(corpus.split()[0])
+        n_topics = self.settings.n_topics
+        if n_topics == "auto":
+            n_topics = topic_count(self._sketch(counts), self.settings)
+        passes = PASSES if self.settings.epochs is None else self.settings.epochs
+        self.lda = LatentDirichletAllocation(
+            n_topics, max_iter=passes, random_state=self.settings.seed
+        ).fit(counts)
+
+    def recognises(self, corpus: Corpus) -> np.ndarray:
+        return corpus.lemmas.lengths > 0
+
+    def transform(self, corpus: Corpus) -> np.ndarray:
+        return self.lda.transform(_counts(corpus))
+
+    def log_likelihood(self, observed: Corpus, hidden: Tokens) -> float:
+        theta, words, rows = self.transform(observed), self.topic_words().T, hidden.rows
+        total = 0.0
+        for start in range(0, len(rows), TOKENS_PER_CHUNK):
+            chunk = slice(start, start + TOKENS_PER_CHUNK)
+            total += np.log((theta[rows[chunk]] * words[hidden.ids[chunk]]).sum(axis=1)).sum()
+        return float(total)
+
+    def topic_words(self) -> np.ndarray:
+        return normalize(self.lda.components_, norm="l1").astype(np.float32)
+
+    def get_state(self) -> State:
+        return {
+            "components": self.lda.components_,
+            "expected_words": self.lda.exp_dirichlet_component_,
+            "prior": self.lda.doc_topic_prior_,
+        }
+
+    def set_state(self, state: State) -> None:
+        self.lda = LatentDirichletAllocation(len(state["components"]))
+        self.lda.components_ = state["components"]
+        self.lda.exp_dirichlet_component_ = state["expected_words"]
+        self.lda.doc_topic_prior_ = state["prior"]
+        self.lda.n_features_in_ = state["components"].shape[1]
+
+    def _sketch(self, counts: sparse.csr_array) -> np.ndarray:
+        """Dense features to count the topics on."""
+        size = min(SKETCH_DIMENSIONS, *counts.shape)
+        texts, strengths, _ = randomized_svd(
+            normalize(counts), size, random_state=self.settings.seed
+        )
+        return normalize(texts * strengths)
+
+
+def _counts(corpus: Corpus) -> sparse.csr_array:
+    return corpus.lemmas.counts().astype(np.float64)

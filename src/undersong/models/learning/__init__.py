@@ -1,0 +1,1 @@
+"""What every trained network shares: batches, the word table and the one training loop."""

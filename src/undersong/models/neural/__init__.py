@@ -1,0 +1,1 @@
+"""Neural topic models: short recipes of shared parts."""

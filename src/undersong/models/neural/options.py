@@ -1,0 +1,105 @@
+"""The hyperparameters of the neural topic models: what works, and what the papers used."""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from undersong.core.errors import InputError
+from undersong.core.settings import require_choice
+
+
+@dataclass(frozen=True)
+class Options:
+    """docs/neural-models.md explains each."""
+
+    dimensions: int = 128
+    standardise: bool = True
+    start: str = "kmeans"
+    background: bool = True
+    first_layer: str = "table"
+    layers: int = 1
+    hidden: int = 256
+    batch_norm: bool = True
+    sharpness: float = 2.0
+    dropout: float = 0.2
+    word_dropout: float = 0.2
+    batch_size: int = 256
+    min_batches: int = 20
+    max_epochs: int = 20
+    patience: int = 3
+    learning_rate: float = 0.005
+    decoder_rate: float = 0.02
+    table_rate: float = 0.002
+    sampled_words: int = 1024
+    kl_weight: float = 0.2
+    angle_weight: float = 1.0
+    dirichlet: float = 1.0
+    pooling: str = "max"
+    mmd_weight: float = 1.0
+    theta_noise: float = 0.0
+    reconstruction_weight: float = 0.07
+    cosine_scale: float = 15.0
+    sinkhorn_alpha: float = 20.0
+    sinkhorn_steps: int = 10
+    sinkhorn_tolerance: float = 0.05
+
+
+PAPER = Options(
+    dimensions=300,
+    standardise=False,
+    start="random",
+    background=False,
+    first_layer="counts",
+    layers=2,
+    hidden=500,
+    batch_norm=False,
+    sharpness=1.0,
+    dropout=0.2,
+    word_dropout=0.0,
+    batch_size=256,
+    min_batches=1,
+    max_epochs=200,
+    patience=0,
+    learning_rate=0.005,
+    decoder_rate=0.001,
+    table_rate=0.0001,
+    sampled_words=0,
+    kl_weight=1.0,
+    angle_weight=10.0,
+    cosine_scale=1.0,
+    sinkhorn_steps=2000,
+)
+
+CHOICES = {
+    "start": ("kmeans", "random"),
+    "first_layer": ("table", "counts"),
+    "pooling": ("max", "mean", "min"),
+}
+SHARES = {"dropout", "word_dropout", "theta_noise"}
+MAY_BE_ZERO = {"patience", "sampled_words", "kl_weight", "angle_weight", "mmd_weight"}
+
+
+def override(
+    base: Options, given: Mapping[str, Any], known: Collection[str], model: str
+) -> Options:
+    """Refuses an option that is not among `known`, and a value that the option cannot take."""
+    for name, value in given.items():
+        require_choice(f"option of {model}", name, known)
+        if name in CHOICES:
+            require_choice(name, value, CHOICES[name])
+        elif need := _unmet_need(name, value, type(getattr(Options, name))):
+            raise InputError(f"The option {name} must be {need}, not {value!r}.")
+    return replace(base, **given)
+
+
+def _unmet_need(name: str, value: Any, kind: type) -> str | None:
+    if kind is bool:
+        return None if isinstance(value, bool) else "true or false"
+    valid = isinstance(value, int | kind) and not isinstance(value, bool) and math.isfinite(value)
+    number = "a whole number" if kind is int else "a number"
+    if name in SHARES:
+        return None if valid and 0 <= value < 1 else "at least 0 and below 1"
+    if name in MAY_BE_ZERO:
+        return None if valid and value >= 0 else f"{number}, 0 or more"
+    return None if valid and value > 0 else f"{number} above 0"
