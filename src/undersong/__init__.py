@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from undersong.core.errors import InputError
     from undersong.estimator import TopicModel
-    from undersong.feeds import read_posts
+    from undersong.feeds.reading import read_posts
 
 __all__ = ["InputError", "TopicModel", "read_posts"]
 __version__ = "0.1.0"
@@ -23,7 +23,7 @@ for _name, _value in {
 }.items():
     os.environ.setdefault(_name, _value)
 
-_HOMES = {"InputError": "core.errors", "TopicModel": "estimator", "read_posts": "feeds"}
+_HOMES = {"InputError": "core.errors", "TopicModel": "estimator", "read_posts": "feeds.reading"}
 
 
 def __getattr__(name: str) -> Any:

@@ -17,6 +17,7 @@ from undersong.labelling import storage, training
 from undersong.labelling.labeller import Labeller
 from undersong.metrics.coherence import npmi
 from undersong.text.clean import clean
+from undersong.text.sample import draw_sample
 from undersong.text.vocabulary import build_vocabulary
 
 Texts = Iterable[str | None]
@@ -65,7 +66,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         settings = self._settings()
         with_vectors = training.needs_vectors(settings)
         cleaned = clean(texts)
-        sample = training.draw_sample(cleaned, settings.language)
+        sample = draw_sample(cleaned, settings.language)
         vocabulary = build_vocabulary(sample.words, sample.lemmas)
         vectors = training.embed_words(sample, vocabulary, settings) if with_vectors else None
         labeller = training.train(sample, vocabulary, vectors, settings)
@@ -80,7 +81,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         return self.assign(texts)["topic"].to_numpy(copy=True)
 
     def assign(self, texts: Texts) -> pd.DataFrame:
-        """Each text's `topic`, `confidence` and `status`; a Series keeps its index."""
+        """Each text's `topic`, `name`, `confidence` and `status`; a Series keeps its index."""
         assigned = self._fitted().assign(clean(texts))
         return assigned.set_axis(texts.index) if isinstance(texts, pd.Series) else assigned
 

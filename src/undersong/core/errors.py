@@ -11,3 +11,7 @@ class ContractError(InputError):
 
 class TrainingError(RuntimeError):
     """Training did not give a usable model."""
+
+
+class ServiceError(RuntimeError):
+    """Prefect or MLflow could not be reached. Running again may work."""

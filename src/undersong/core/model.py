@@ -33,7 +33,7 @@ class Model(Protocol):
         """Which texts the model has any evidence about. The others get no topic."""
 
     def transform(self, corpus: Corpus) -> np.ndarray:
-        """Texts x topics. A row never depends on the other texts; its largest entry is the topic."""
+        """Texts x topics. A row never depends on other texts; its largest entry is the topic."""
 
     def topic_words(self) -> np.ndarray | None:
         """Topics x vocabulary, or None from a model that only groups texts."""

@@ -42,6 +42,17 @@ class ModelSettings:
         if not isinstance(self.granularity, Real) or not 0.1 <= self.granularity <= 10:
             raise InputError(f"The granularity must be from 0.1 to 10, not {self.granularity!r}.")
 
+    def for_vectors(self) -> "ModelSettings":
+        """Only what word vectors depend on, so that other changes can reuse them."""
+        seed = self.seed if self.vectors == "cbow" else 0
+        return ModelSettings(
+            vectors=self.vectors,
+            fill=self.fill,
+            encoder=self.encoder,
+            seed=seed,
+            device=self.device,
+        )
+
     def _require_whole(self, name: str, meaning: str, least: int, most: int) -> None:
         value = getattr(self, name)
         if not isinstance(value, Integral) or not least <= int(value) <= most:

@@ -1,6 +1,5 @@
 """Give every vocabulary word a vector, from the source that the settings name."""
 
-import re
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -13,25 +12,11 @@ from undersong.core.model import Encoder
 from undersong.core.settings import ModelSettings
 from undersong.core.vocabulary import Vocabulary, WordVectors
 from undersong.embeddings.files import read_vectors
+from undersong.embeddings.names import vector_file
 
-GENSIM_NAME = re.compile(r"(glove|word2vec|fasttext)-[a-z0-9-]+")
 CBOW_SIZE = 300
 CBOW_TOKENS = 3_000_000
 """Tokens to train on in all: a small corpus needs many passes, and a large one few."""
-
-
-def vector_file(source: str) -> Path | None:
-    """The file behind a source, if it names one. Refuses a source that names nothing."""
-    if source in ("encoder", "cbow"):
-        return None
-    if (path := Path(source).expanduser()).is_file():
-        return path.absolute()
-    if GENSIM_NAME.fullmatch(source):
-        return None
-    raise InputError(
-        f"The vector source {source!r} is not a file, 'encoder', 'cbow' or a gensim download "
-        "such as 'glove-twitter-200'."
-    )
 
 
 def load_vectors(

@@ -14,6 +14,7 @@ from undersong.core.progress import track
 from undersong.core.settings import ModelSettings
 from undersong.core.topics import Topics, top_word_ids
 from undersong.core.vocabulary import Vocabulary
+from undersong.text.clean import as_column
 from undersong.text.lexicon import Lexicon
 from undersong.text.tokens import tokenize
 from undersong.text.vocabulary import build_corpus
@@ -34,8 +35,8 @@ class Labeller:
         words = tokenize(cleaned)
         return build_corpus(cleaned, words, self.lexicon.lemmas(words.words), self.vocabulary)
 
-    def assign(self, cleaned: pa.Array) -> pd.DataFrame:
-        """`topic`, `confidence` and `status` for each cleaned text."""
+    def assign(self, cleaned: pa.Array | pd.Series) -> pd.DataFrame:
+        """`topic`, `name`, `confidence` and `status` for each cleaned text."""
         distinct, positions = _distinct(cleaned)
         topic = np.full(len(distinct), NO_TOPIC, dtype=np.int64)
         confidence = np.zeros(len(distinct), dtype=np.float32)
@@ -47,15 +48,17 @@ class Labeller:
             confidence[rows] = weights.max(axis=1).clip(0, 1)
         reason = pc.if_else(pc.equal(distinct, ""), "no_text", "no_known_words")
         status = pc.if_else(topic == NO_TOPIC, reason, "assigned")
+        names = pa.array(["", *self.topics.names], pa.large_string())
         return pd.DataFrame(
             {
                 "topic": topic[positions],
+                "name": pd.array(names.take(topic[positions] + 1), dtype="str"),
                 "confidence": confidence[positions],
                 "status": pd.array(status.take(positions), dtype="str"),
             }
         )
 
-    def transform(self, cleaned: pa.Array) -> np.ndarray:
+    def transform(self, cleaned: pa.Array | pd.Series) -> np.ndarray:
         """Texts x topics; all zeros for a text with no topic."""
         distinct, positions = _distinct(cleaned)
         matrix = np.zeros((len(distinct), len(self.topics)), dtype=np.float32)
@@ -90,6 +93,6 @@ class Labeller:
                 yield start + rows, self.model.transform(corpus.take(rows)).astype(np.float32)
 
 
-def _distinct(texts: pa.Array) -> tuple[pa.Array, np.ndarray]:
-    encoded = texts.dictionary_encode()
+def _distinct(texts: pa.Array | pd.Series) -> tuple[pa.Array, np.ndarray]:
+    encoded = as_column(texts).dictionary_encode()
     return encoded.dictionary, encoded.indices.to_numpy()

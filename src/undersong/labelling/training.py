@@ -1,12 +1,7 @@
-"""The steps from cleaned posts to a `Labeller`, which `TopicModel` and the flows share."""
+"""From a sample to a `Labeller`: the steps that `TopicModel` and the flows share."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-import numpy as np
-import pyarrow as pa
-
-from undersong.core.corpus import Corpus, Tokens
-from undersong.core.errors import InputError
 from undersong.core.settings import ModelSettings
 from undersong.core.topics import Topics
 from undersong.core.vocabulary import Vocabulary, WordVectors
@@ -16,47 +11,13 @@ from undersong.labelling.keywords import choose_keywords
 from undersong.labelling.labeller import Labeller
 from undersong.models import catalog
 from undersong.models.grouping.describe import group_words
-from undersong.text.language import find_languages
 from undersong.text.lexicon import Lexicon
-from undersong.text.sample import training_texts
-from undersong.text.tokens import tokenize
-from undersong.text.vocabulary import build_corpus
-
-MIN_TEXTS = 20
-
-
-@dataclass(frozen=True)
-class Sample:
-    """The distinct texts to train on, split into words and lemmatised."""
-
-    languages: list[str]
-    texts: list[str]
-    words: Tokens
-    lemmas: list[str | None]
-    """The lemma of each of `words.words`; None for a stop word."""
-
-    def corpus(self, vocabulary: Vocabulary) -> Corpus:
-        """The texts that hold a vocabulary word."""
-        corpus = build_corpus(self.texts, self.words, self.lemmas, vocabulary)
-        usable = corpus.take(np.flatnonzero(corpus.lemmas.lengths))
-        _require_texts(len(usable), MIN_TEXTS)
-        return usable
-
-    def encoder(self, settings: ModelSettings) -> SentenceEncoder:
-        return SentenceEncoder(choose_encoder(settings.encoder, self.languages), settings.device)
-
-
-def draw_sample(cleaned: pa.Array | pa.ChunkedArray, language: str) -> Sample:
-    texts = training_texts(cleaned)
-    _require_texts(len(texts), MIN_TEXTS)
-    languages = find_languages(texts, language)
-    words = tokenize(texts)
-    return Sample(languages, texts, words, Lexicon(languages).lemmas(words.words))
+from undersong.text.sample import Sample, draw_sample, require_texts  # noqa
 
 
 def embed_words(sample: Sample, vocabulary: Vocabulary, settings: ModelSettings) -> WordVectors:
     lemmas = sample.corpus(vocabulary).lemmas
-    return load_vectors(settings, vocabulary, lemmas, sample.encoder(settings))
+    return load_vectors(settings, vocabulary, lemmas, _encoder(sample, settings))
 
 
 def needs_vectors(settings: ModelSettings) -> bool:
@@ -68,8 +29,8 @@ def train(
 ) -> Labeller:
     corpus = sample.corpus(vocabulary)
     if isinstance(settings.n_topics, int):
-        _require_texts(len(corpus), settings.n_topics)
-    encoder = sample.encoder(settings)
+        require_texts(len(corpus), settings.n_topics)
+    encoder = _encoder(sample, settings)
     model = catalog.create(settings, encoder)
     model.fit(corpus, vectors if needs_vectors(settings) else None)
     weights = model.transform(corpus)
@@ -82,9 +43,5 @@ def train(
     return Labeller(replace(settings, encoder=encoder.name), lexicon, vocabulary, model, topics)
 
 
-def _require_texts(found: int, needed: int) -> None:
-    if found < needed:
-        raise InputError(
-            f"Too few posts: {found} distinct texts have words to learn from, and training needs "
-            f"{MIN_TEXTS}, and at least one for each topic."
-        )
+def _encoder(sample: Sample, settings: ModelSettings) -> SentenceEncoder:
+    return SentenceEncoder(choose_encoder(settings.encoder, sample.languages), settings.device)

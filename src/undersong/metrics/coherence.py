@@ -25,6 +25,25 @@ def npmi(topics: Sequence[Sequence[str]], reference: Tokens) -> float:
     )
 
 
+def pairwise_wetc(top_vectors: Sequence[np.ndarray]) -> float | None:
+    """The mean cosine between the vectors of a topic's top words."""
+    units = [_unit(vectors) for vectors in top_vectors if len(vectors) > 1]
+    scores = [(unit @ unit.T)[np.triu_indices(len(unit), 1)].mean() for unit in units]
+    return float(np.mean(scores)) if scores else None
+
+
+def centroid_wetc(top_vectors: Sequence[np.ndarray]) -> float | None:
+    """The mean cosine between a topic's top words and their centroid: the centroid's length."""
+    scores = [
+        np.linalg.norm(_unit(vectors).mean(axis=0)) for vectors in top_vectors if len(vectors) > 1
+    ]
+    return float(np.mean(scores)) if scores else None
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), EPSILON)
+
+
 def pair_npmi(together: np.ndarray) -> np.ndarray:
     """Words x words, from the share of windows that hold both; the diagonal has each word's own."""
     alone = together.diagonal()

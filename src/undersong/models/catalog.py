@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 from importlib import import_module
+from typing import TYPE_CHECKING
 
-from undersong.core.model import Encoder, Model
 from undersong.core.settings import ModelSettings, require_choice
+
+if TYPE_CHECKING:
+    from undersong.core.model import Encoder, Model
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ def entry(name: str) -> Entry:
     return CATALOG[name]
 
 
-def create(settings: ModelSettings, encode: Encoder) -> Model:
+def create(settings: ModelSettings, encode: "Encoder") -> "Model":
     """An unfitted model. Refuses options that it does not have."""
     module, _, name = entry(settings.model).home.partition(":")
     model_class: type[Model] = getattr(import_module(f"undersong.models.{module}"), name)

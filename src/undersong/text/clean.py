@@ -32,7 +32,7 @@ _HASHTAG_JOINT = re.compile(r"_+|(?<=[a-z]{2})(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-
 
 def clean(texts: Iterable[str | None]) -> pa.Array:
     """Posts without links, mentions, repost prefixes, markup or emoji; "" if nothing is left."""
-    cleaned = _as_arrow(texts)
+    cleaned = as_column(texts)
     cleaned = _where(cleaned, "<", _strip_markup)
     cleaned = _where(cleaned, "&", _each(html.unescape))
     cleaned = _where(cleaned, r"[^ -~]", _simplify_characters)
@@ -43,7 +43,7 @@ def clean(texts: Iterable[str | None]) -> pa.Array:
     return pc.if_else(pc.match_substring_regex(cleaned, r"[\pL\pN]"), cleaned, "")
 
 
-def _as_arrow(texts: Iterable[str | None]) -> pa.Array:
+def as_column(texts: Iterable[str | None]) -> pa.Array:
     if isinstance(texts, str | bytes | pd.DataFrame) or getattr(texts, "ndim", 1) != 1:
         raise InputError("Pass a list or a column of texts, such as `posts.text`.")
     try:
@@ -51,10 +51,10 @@ def _as_arrow(texts: Iterable[str | None]) -> pa.Array:
             texts = pa.array(
                 texts if isinstance(texts, pd.Series) else list(texts), from_pandas=True
             )
-        column = pa.chunked_array([texts.cast(pa.large_string())]).combine_chunks()
+        column = texts.cast(pa.large_string()).fill_null("")
     except (pa.ArrowException, TypeError, UnicodeError) as error:
         raise InputError("Every text must be a valid string or missing.") from error
-    return column.fill_null("")
+    return column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
 
 
 def _where(texts: pa.Array, pattern: str, change: Callable[[pa.Array], pa.Array]) -> pa.Array:

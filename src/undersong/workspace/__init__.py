@@ -1,0 +1,1 @@
+"""The folder that holds finished stages, run history and the published result."""

@@ -1,0 +1,3 @@
+from undersong.cli.main import main
+
+raise SystemExit(main())

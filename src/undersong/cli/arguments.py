@@ -1,0 +1,151 @@
+"""The command line's grammar. It imports nothing heavy, so that `--help` answers at once."""
+
+import json
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
+from pathlib import Path
+from typing import Any, NoReturn
+
+import undersong
+from undersong.core.errors import InputError
+
+EXIT_STATUSES = (
+    "Exit status: 0 done; 1 a server or training failed; 2 bad usage or input, nothing changed."
+)
+
+
+class Parser(ArgumentParser):
+    """Options that are left out stay absent, so that a config file can supply them."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(argument_default=SUPPRESS, allow_abbrev=False, **settings)
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See `{self.prog} --help`.")
+
+
+def build_parser() -> Parser:
+    parser = Parser(prog="undersong", description=undersong.__doc__, epilog=EXIT_STATUSES)
+    parser.add_argument("--version", action="version", version=undersong.__version__)
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str, *groups: Any) -> ArgumentParser:
+        added = commands.add_parser(
+            name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}."
+        )
+        for add_group in (*groups, _general):
+            add_group(added)
+        return added
+
+    command("run", "fit one model on a feed and publish it", _feed, _one_model, _training)
+    command("compare", "train a grid of models and rank them", _feed, _grid, _training)
+    assign = command("assign", "label posts with the published model", _feed)
+    assign.add_argument(
+        "--output",
+        "-o",
+        type=Path,
+        required=True,
+        metavar="FILE",
+        help=".parquet, .jsonl, .csv or .tsv",
+    )
+    command("inspect", "show what would be read, skipped and why", _feed)
+    demo = command("demo", "run the main job on a synthetic feed", _one_model, _training)
+    demo.add_argument("--posts", type=_positive, default=6000, metavar="N", help="default: 6000")
+    demo.add_argument("--days", type=_positive, default=7, metavar="N", help="default: 7")
+    ui = command("ui", "open MLflow's interface on the workspace")
+    ui.add_argument("--port", type=_positive, default=5000, help="on 127.0.0.1; default: 5000")
+    datasets = command("datasets", "list the papers' corpora, or fetch some")
+    datasets.add_argument("action", nargs="?", default="list", choices=["list", "fetch"])
+    datasets.add_argument("names", nargs="*", default=[], metavar="NAME", help="or 'all'")
+    datasets.add_argument(
+        "--data",
+        type=Path,
+        default=Path("undersong-data"),
+        metavar="DIR",
+        help="where corpora are kept; default: undersong-data",
+    )
+    return parser
+
+
+def _general(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("general").add_argument
+    add("--workspace", metavar="DIR", help="results and history; default: undersong-workspace")
+    add("--config", type=Path, metavar="FILE", help="these options as TOML; flags win")
+    add("--device", help="auto (a GPU if there is one), cpu, cuda, cuda:1 ...")
+    add("--json", action="store_true", default=False, help="print the summary as JSON")
+
+
+def _feed(parser: ArgumentParser) -> None:
+    parser.add_argument("inputs", nargs="+", metavar="INPUT", help="files, folders or globs")
+    add = parser.add_argument_group("reading (usual column names need no option)").add_argument
+    for role in ("text", "id", "time", "author", "label"):
+        add(f"--{role}", metavar="COLUMN", help=None if role == "text" else "or 'none'")
+    add(
+        "--timezone",
+        metavar="ZONE",
+        help="of calendar days and of times with no zone; default: UTC",
+    )
+    add("--time-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
+    add("--encoding", help="default: utf-8")
+    add("--contracts", metavar="DIR", help="suites that replace the built-in ones of the same name")
+
+
+def _one_model(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("model").add_argument
+    add("--model", metavar="NAME", help="default: distilled")
+    add("--embeddings", metavar="MODE", help="scratch, frozen or finetune (default)")
+    add("--seed", type=int, metavar="N", help="default: 0")
+
+
+def _grid(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("grid (lists are separated by commas or spaces)").add_argument
+    add("--models", "--model", nargs="+", dest="grid_models", metavar="NAME", help="or 'all'")
+    add("--embeddings", nargs="+", dest="grid_embeddings", metavar="MODE", help="default: finetune")
+    add("--seeds", "--seed", nargs="+", dest="grid_seeds", metavar="N", help="default: 0")
+
+
+def _training(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("training").add_argument
+    add("--topics", type=_number_or_text, metavar="N|auto", help="default: auto")
+    add(
+        "--granularity",
+        type=float,
+        metavar="X",
+        help="with auto: below 1 for fewer topics, above for more",
+    )
+    add("--vectors", metavar="SOURCE", help="encoder (default), cbow, a file or a gensim download")
+    add(
+        "--fill", metavar="RULE", help="for words without a vector: context (default), mean or zero"
+    )
+    add("--encoder", metavar="NAME", help="a sentence-transformers model or folder")
+    add("--language", metavar="CODES", help="such as de or de,en; default: detected")
+    add("--epochs", type=int, metavar="N", help="train exactly this many")
+    add("--preset", metavar="NAME", help="default, or paper for a paper's exact settings")
+    add(
+        "--option",
+        type=_option,
+        action="append",
+        metavar="NAME=VALUE",
+        help="a model's own setting",
+    )
+    add("--reference", metavar="INPUT", help="outside texts for a second NPMI")
+    add("--experiment", metavar="NAME", help="in MLflow; default: undersong")
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"{text!r} is not a positive whole number")
+    return int(text)
+
+
+def _number_or_text(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
+
+
+def _option(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError(f"{text!r} is not NAME=VALUE")
+    return name, _number_or_text(value)

@@ -1,0 +1,125 @@
+"""Each command checks what it can at once, then imports and calls the one thing that it needs."""
+
+import re
+from argparse import Namespace
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from undersong.cli import display
+from undersong.comparing.grid import variants
+from undersong.config import KEYS, Config, anchor_paths, read_config_file
+from undersong.core.errors import InputError
+from undersong.core.settings import require_choice
+from undersong.servers.orchestrator import run_flow
+from undersong.sources import Sources
+from undersong.workspace.folder import Workspace
+
+Result = dict[str, Any]
+DEMO_WORKSPACE = "undersong-demo"
+
+
+def run(arguments: Namespace) -> Result:
+    return _train("run", arguments.inputs, _settings(arguments))
+
+
+def compare(arguments: Namespace) -> Result:
+    settings = _settings(arguments)
+    base = Config.from_settings(settings).model
+    if "grid_models" not in arguments:
+        raise InputError("Name the models to compare, as in --models distilled,etm,lda.")
+    seeds = _items(getattr(arguments, "grid_seeds", [str(base.seed)]))
+    grid: Result = {
+        "models": _items(arguments.grid_models),
+        "embeddings": _items(getattr(arguments, "grid_embeddings", [base.embeddings])),
+        "seeds": [int(seed) if seed.isdecimal() else seed for seed in seeds],
+    }
+    variants(base, **grid)
+    return _train("compare", arguments.inputs, settings, **grid)
+
+
+def assign(arguments: Namespace) -> Result:
+    from undersong.assigning import assign_files
+
+    return assign_files(
+        arguments.inputs, arguments.output, Config.from_settings(_settings(arguments))
+    )
+
+
+def inspect(arguments: Namespace) -> Result:
+    from undersong.inspecting import inspect_files
+
+    return inspect_files(arguments.inputs, Config.from_settings(_settings(arguments)))
+
+
+def demo(arguments: Namespace) -> Result:
+    from undersong.datasets.synthetic import synthetic_feed
+    from undersong.feeds.export import export
+
+    settings = {"workspace": str(Path(DEMO_WORKSPACE).absolute())} | _settings(arguments)
+    config = Config.from_settings(settings)
+    workspace = Workspace(config.workspace)
+    with workspace.changing():
+        export(
+            synthetic_feed(arguments.posts, arguments.days, config.model.seed), workspace.demo_feed
+        )
+        return _train("run", [str(workspace.demo_feed)], settings)
+
+
+def ui(arguments: Namespace) -> Result:
+    from undersong.servers.mlflow_ui import serve
+
+    serve(Workspace(Config.from_settings(_settings(arguments)).workspace), arguments.port)
+    return {}
+
+
+def datasets(arguments: Namespace) -> Result:
+    from undersong.datasets.corpora import fetch, list_datasets
+
+    known = list_datasets()
+    if arguments.action == "fetch" and not arguments.names:
+        raise InputError("Name the corpora to fetch, or 'all'.")
+    names = list(known) if arguments.names in ([], ["all"]) else _items(arguments.names)
+    for name in names:
+        require_choice("corpus", name, known)
+    listing = []
+    for dataset in map(known.__getitem__, names):
+        path = (
+            fetch(dataset, arguments.data)
+            if arguments.action == "fetch"
+            else dataset.path(arguments.data)
+        )
+        listing.append(asdict(dataset) | {"path": str(path) if path.exists() else None})
+    return {"datasets": listing}
+
+
+def _train(flow: str, inputs: list[str], settings: Result, **parameters: Any) -> Result:
+    config = Config.from_settings(settings)
+    Sources.find(inputs, config)
+    return run_flow(
+        flow, Workspace(config.workspace), inputs=inputs, settings=settings, **parameters
+    )
+
+
+def _settings(arguments: Namespace) -> Result:
+    from_file = read_config_file(arguments.config) if "config" in arguments else {}
+    flags = {key: value for key, value in vars(arguments).items() if key in KEYS}
+    if "option" in arguments:
+        flags["options"] = from_file.get("options", {}) | dict(arguments.option)
+    return from_file | anchor_paths(flags, Path.cwd())
+
+
+def _items(values: list[str]) -> list[str]:
+    return re.findall(r"[^,\s]+", " ".join(values))
+
+
+COMMANDS: dict[str, tuple[Callable[[Namespace], Result], Callable[[Result], Iterable[str]]]] = {
+    "run": (run, display.run),
+    "compare": (compare, display.comparison),
+    "assign": (assign, display.assignment),
+    "inspect": (inspect, display.inspection),
+    "demo": (demo, display.run),
+    "ui": (ui, lambda _: []),
+    "datasets": (datasets, display.datasets),
+}

@@ -1,0 +1,129 @@
+"""Results as lines for a terminal."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+Result = Mapping[str, Any]
+HEADLINE_METRICS = ("npmi", "diversity", "accuracy", "nmi", "purity", "perplexity")
+
+
+def run(summary: Result) -> Iterator[str]:
+    import pyarrow.parquet as pq
+
+    current = Path(summary["workspace"], "current")
+    topics = pq.read_table(current / "topics.parquet").sort_by([("posts", "descending")])
+    rows = [
+        [t["topic"], f"{t['posts']:,}", ", ".join(t["keywords"][:7])] for t in topics.to_pylist()
+    ]
+    yield from _table([["topic", "posts", "keywords"], *rows])
+    metrics, coverage = summary["metrics"], summary["coverage"]
+    stages = summary["stages"].items()
+    facts = {
+        "Rows": _counts(
+            {key: count for key, count in summary["rows"].items() if key != "excluded"}
+        ),
+        "Quarantine": _counts(summary["quarantine"]),
+        "Coverage": f"{coverage['types']:.1%} of words, {coverage['tokens']:.1%} of tokens",
+        "Missing": ", ".join(entry["word"] for entry in coverage["missing"][:10]),
+        "Metrics": ", ".join(
+            f"{name} {metrics[name]:.3f}"
+            for name in HEADLINE_METRICS
+            if metrics.get(name) is not None
+        ),
+        "Stages": ", ".join(
+            f"{name} " + ("reused" if s["reused"] else f"{s['seconds']:.1f} s")
+            for name, s in stages
+        ),
+        "Results": current,
+        "Report": current / "report.html",
+        "MLflow run": summary["mlflow_run_id"],
+    }
+    yield ""
+    yield from _facts(facts)
+
+
+def comparison(result: Result) -> Iterator[str]:
+    def cell(row: Result, metric: str) -> str:
+        mean, spread = row[metric], row[f"{metric}_std"]
+        digits = 1 if metric in ("perplexity", "fit_seconds") else 3
+        return (
+            "-"
+            if mean is None
+            else f"{mean:.{digits}f}" + ("" if spread is None else f" ±{spread:.{digits}f}")
+        )
+
+    board = result["leaderboard"]
+    shown = [
+        m
+        for m in (*HEADLINE_METRICS, "fit_seconds")
+        if any(row.get(m) is not None for row in board)
+    ]
+    keys = ["model", "embeddings", "seeds"]
+    rows = [[row[key] for key in keys] + [cell(row, metric) for metric in shown] for row in board]
+    yield from _table([keys + shown, *rows])
+    yield ""
+    for failure in result["failures"]:
+        yield "Failed: {model} {embeddings} seed {seed}: {error}".format_map(failure)
+    yield from _facts({"Every metric": result["folder"], "MLflow run": result["mlflow_run_id"]})
+
+
+def assignment(result: Result) -> Iterator[str]:
+    return _facts(
+        {
+            "Rows": _counts(result["rows"]),
+            "Posts": _counts(result["statuses"]),
+            "Output": result["output"],
+        }
+    )
+
+
+def inspection(result: Result) -> Iterator[str]:
+    for file in result["files"]:
+        yield f"{file['path']}: {file['format']}, {file['rows']:,} rows"
+        columns = ", ".join(f"{role} = {name!r}" for role, name in file["columns"].items())
+        yield f"  {columns}" + (f"; times as {file['time_format']}" if file["time_format"] else "")
+    yield ""
+    yield from _facts(
+        {
+            "Skipped files": ", ".join(result["skipped_files"]),
+            "Rows": _counts(result["rows"] | {"with no text": result["no_text"]}),
+            "Quarantine": _counts(result["quarantine"]),
+            "A run would stop": "; ".join(result["broken_rules"]),
+            "Period": " to ".join(result["period"] or []),
+            "Languages": ", ".join(result["languages"]),
+        }
+    )
+    for row in result["quarantined_rows"]:
+        yield "  {file}, line {line}: {reason}".format_map(row)
+    for post in result["sample"]:
+        yield f"\n     {_printable(post['text'])[:200]}\n  -> {_printable(post['cleaned'])[:200]}"
+
+
+def datasets(result: Result) -> Iterator[str]:
+    rows = [
+        [d["name"], f"{d['texts']:,}", d["credit"], d["terms"], d["path"] or "-"]
+        for d in result["datasets"]
+    ]
+    return _table([["name", "texts", "from", "terms", "file"], *rows])
+
+
+def _table(rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    cells = [[_printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        yield "  ".join(map(str.ljust, row, widths)).rstrip()
+
+
+def _facts(facts: Mapping[str, object]) -> Iterator[str]:
+    return _table((name, value) for name, value in facts.items() if value)
+
+
+def _counts(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items())
+
+
+def _printable(value: object) -> str:
+    """A post must not be able to send escape codes to the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(value))

@@ -1,0 +1,38 @@
+"""Run a command, print its result, and turn its failure into one message and an exit status."""
+
+import json
+import logging
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+
+from undersong.cli.arguments import build_parser
+from undersong.core.errors import InputError, ServiceError, TrainingError
+from undersong.core.progress import log
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        arguments = build_parser().parse_args(argv)
+        from undersong.cli.commands import COMMANDS
+
+        _show_progress()
+        perform, describe = COMMANDS[arguments.command]
+        with redirect_stdout(sys.stderr):  # standard output is for the result alone
+            result = perform(arguments)
+    except (InputError, ServiceError, TrainingError, OSError) as error:
+        print(f"undersong: {error}", file=sys.stderr)
+        return BAD_INPUT if isinstance(error, InputError) else FAILED
+    except KeyboardInterrupt:
+        print("undersong: stopped. Run it again to resume.", file=sys.stderr)
+        return INTERRUPTED
+    print(json.dumps(result, indent=2) if arguments.json else "\n".join(describe(result)))
+    return 0
+
+
+def _show_progress() -> None:
+    log.handlers = [logging.StreamHandler(sys.stderr)]
+    log.setLevel(logging.INFO)
+    log.propagate = False

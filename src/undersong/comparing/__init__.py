@@ -1,0 +1,1 @@
+"""A grid of models on one feed, and its leaderboard."""

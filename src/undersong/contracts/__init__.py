@@ -1,0 +1,1 @@
+"""Check tables against the Great Expectations suites in `data_contracts/`."""

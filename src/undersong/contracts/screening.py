@@ -1,0 +1,43 @@
+"""Sort a feed's rows into posts, repeats and quarantine."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from undersong.contracts.checking import Check, check
+from undersong.feeds.reading import POST_COLUMNS, drop_repeats
+
+
+@dataclass(frozen=True)
+class Screening:
+    posts: pd.DataFrame
+    quarantine: pd.DataFrame
+    checks: list[Check]
+    rows: dict[str, int]
+
+    @property
+    def reasons(self) -> dict[str, int]:
+        return self.quarantine["reason"].value_counts().to_dict()
+
+
+def screen(rows: pd.DataFrame, suite: Path) -> Screening:
+    """A row that the reader or any row-level rule rejects is set aside with the first reason."""
+    checks = check(rows, suite)
+    reason = rows["problem"].reset_index(drop=True)
+    for result in checks:
+        reason = reason.fillna(
+            pd.Series(f"breaks the rule: {result.rule}", result.failing_rows, "str")
+        )
+    bad = reason.notna().to_numpy()
+    posts = drop_repeats(rows[~bad])[POST_COLUMNS]
+    quarantine = rows[bad].assign(reason=reason[bad].array)[
+        ["file", "line", "reason", *POST_COLUMNS]
+    ]
+    accounting = {
+        "read": len(rows),
+        "quarantined": len(quarantine),
+        "duplicates": len(rows) - len(quarantine) - len(posts),
+        "posts": len(posts),
+    }
+    return Screening(posts, quarantine, checks, accounting)

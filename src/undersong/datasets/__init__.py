@@ -1,0 +1,1 @@
+"""Data to try Undersong on: a synthetic feed, and the papers' public corpora."""

@@ -1,0 +1,106 @@
+"""Read files into one table of posts, in which every input row has a row."""
+
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from undersong.core.errors import InputError
+from undersong.core.progress import log, track
+from undersong.feeds.columns import ROLES
+from undersong.feeds.files import Input, find_files, reader_name
+from undersong.feeds.rows import Rows
+from undersong.feeds.settings import FeedSettings
+from undersong.feeds.times import parse_times
+
+POST_COLUMNS = ["id", "text", "time", "author", "label"]
+_ROUNDED_BY_SPREADSHEET = r"\d([.,]\d+)?[eE]\+\d+"
+
+
+@dataclass(frozen=True)
+class Feed:
+    rows: pd.DataFrame
+    """The post's columns, `file`, `line`, and `problem`: why a row cannot be used, if so."""
+    files: list[dict[str, Any]]
+    """What was inferred about each file."""
+
+
+def read_posts(inputs: Input | Iterable[Input], **settings: Any) -> pd.DataFrame:
+    """The posts in files, folders and globs: `id`, `text`, `time` (UTC), `author` and `label`.
+
+    `settings` are those of the command line: text, id, time, author, label, timezone,
+    time_format and encoding. Repeats are dropped, and unreadable rows are logged and left out.
+    """
+    rows = read_feed(find_files(inputs).readable, FeedSettings(**settings)).rows
+    for problem, count in rows["problem"].value_counts().items():
+        log.warning("Left out %d of %d rows: %s.", count, len(rows), problem)
+    return drop_repeats(rows[rows["problem"].isna()])[POST_COLUMNS]
+
+
+def read_feed(paths: list[Path], settings: FeedSettings) -> Feed:
+    frames, notes = zip(
+        *(_read_file(path, settings) for path in track(paths, "reading")), strict=True
+    )
+    rows = pd.concat(frames, ignore_index=True)
+    if rows.empty:
+        raise InputError(f"There are no posts in {paths[0] if len(paths) == 1 else 'these files'}.")
+    if (unnamed := rows["id"].isna()).any():
+        rows.loc[unnamed, "id"] = _made_up_ids(rows[unnamed])
+    return Feed(rows, list(notes))
+
+
+def drop_repeats(rows: pd.DataFrame) -> pd.DataFrame:
+    """One row for a post that was delivered twice. An id alone proves nothing: ids get damaged."""
+    suspects = rows[rows["id"].duplicated(keep=False)].sort_values(["time", "label"])
+    return rows.drop(suspects.index[suspects.duplicated(["id", "text", "author"])]).reset_index(
+        drop=True
+    )
+
+
+def _read_file(path: Path, settings: FeedSettings) -> tuple[pd.DataFrame, dict[str, Any]]:
+    reader = reader_name(path)
+    try:
+        rows: Rows = import_module(f"undersong.feeds.{reader}").read(path, settings)
+        frame, time_format = _tidy(rows, settings)
+        problems = frame["problem"].value_counts()
+        if problems.sum() > len(frame) / 2:
+            raise InputError(f"most of its rows are bad ({problems.index[0]}).")
+    except InputError as error:
+        raise InputError(f"Cannot read {path}: {error}") from None
+    except UnicodeError:
+        raise InputError(
+            f"Cannot read {path}: it is not {settings.encoding.removesuffix('-sig')} text. Name "
+            "its encoding with --encoding, such as cp1252 or utf-16."
+        ) from None
+    except (OSError, EOFError, zlib.error, pa.ArrowException) as error:
+        raise InputError(f"Cannot read {path}: {error}") from error
+    note = {"path": str(path), "format": reader, "rows": len(frame), "columns": dict(rows.columns)}
+    return frame.assign(file=str(path)), note | {"time_format": time_format}
+
+
+def _tidy(rows: Rows, settings: FeedSettings) -> tuple[pd.DataFrame, str | None]:
+    frame = rows.table.to_pandas()
+    for role in ROLES:
+        if role not in frame:
+            frame[role] = pd.Series(index=frame.index, dtype="str")
+        elif role != "text" and frame[role].dtype == "str":
+            stripped = frame[role].str.strip()
+            frame[role] = stripped.mask(stripped == "")
+    times, time_format = parse_times(frame["time"], settings)
+    return frame.assign(
+        id=frame["id"].mask(frame["id"].str.fullmatch(_ROUNDED_BY_SPREADSHEET)),
+        text=frame["text"].fillna(""),
+        time=times,
+        problem=frame["problem"].mask(frame["time"].notna() & times.isna(), "unreadable time"),
+    )[[*POST_COLUMNS, "line", "problem"]], time_format
+
+
+def _made_up_ids(rows: pd.DataFrame) -> pd.Series:
+    """From a post's content, so that they hold in any row order; copies are numbered."""
+    content = pd.util.hash_pandas_object(rows[["text", "time", "author"]], index=False)
+    return "auto-" + content.astype("str") + "-" + content.groupby(content).cumcount().astype("str")

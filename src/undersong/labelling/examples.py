@@ -1,0 +1,29 @@
+"""Pick the posts that show what a topic is about."""
+
+import pandas as pd
+
+EXAMPLES = 5
+CANDIDATES = 200
+MAX_CHARACTERS = 400
+MAX_SHARED_WORDS = 0.5
+
+
+def choose_examples(posts: pd.DataFrame) -> dict[int, list[str]]:
+    """Each topic's surest posts that differ from each other."""
+    rank = posts["confidence"].groupby(posts["topic"]).rank(method="dense", ascending=False)
+    surest = posts[rank <= CANDIDATES].sort_values(["confidence", "text"], ascending=[False, True])
+    surest = surest.drop_duplicates("cleaned").groupby("topic").head(CANDIDATES)
+    return {int(topic): _distinct(group) for topic, group in surest.groupby("topic")}
+
+
+def _distinct(candidates: pd.DataFrame) -> list[str]:
+    chosen: dict[str, set[str]] = {}
+    for text, cleaned in zip(candidates["text"], candidates["cleaned"], strict=True):
+        words = set(cleaned.lower().split())
+        if all(
+            len(words & other) <= MAX_SHARED_WORDS * len(words | other) for other in chosen.values()
+        ):
+            chosen[text if len(text) <= MAX_CHARACTERS else text[:MAX_CHARACTERS] + "…"] = words
+        if len(chosen) == EXAMPLES:
+            break
+    return list(chosen)

@@ -1,0 +1,1 @@
+"""How topics change from day to day."""

@@ -1,0 +1,1 @@
+"""Servers that live exactly as long as the command that needs them."""

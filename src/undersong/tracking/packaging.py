@@ -1,0 +1,41 @@
+"""Wrap a model folder as an MLflow model from code."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+import mlflow.pyfunc
+from mlflow.models import ModelSignature
+from mlflow.types import ColSpec, Schema
+
+import undersong
+
+REQUIREMENTS = (
+    "icu4py mlflow numpy pandas pyarrow regex safetensors scikit-learn scipy "
+    "sentence-transformers simplemma stopwordsiso torch"
+)
+SIGNATURE = ModelSignature(
+    Schema([ColSpec("string", "text")]),
+    Schema(
+        [
+            ColSpec("long", "topic"),
+            ColSpec("string", "name"),
+            ColSpec("float", "confidence"),
+            ColSpec("string", "status"),
+        ]
+    ),
+)
+
+
+def package_model(folder: Path, destination: Path) -> None:
+    """Undersong's own code goes with the model, so that serving needs only public packages."""
+    mlflow.pyfunc.save_model(
+        str(destination),
+        python_model=str(Path(__file__).with_name("served.py")),
+        artifacts={"model": str(folder)},
+        code_paths=[str(Path(undersong.__file__).parent)],
+        signature=SIGNATURE,
+        # Inferring them is slow, and pins builds such as torch "+cpu", which PyPI lacks.
+        pip_requirements=[
+            f"{name}=={version(name).partition('+')[0]}" for name in REQUIREMENTS.split()
+        ],
+    )

@@ -1,0 +1,76 @@
+from dataclasses import asdict
+from datetime import UTC, datetime
+from typing import Any
+
+import pandas as pd
+from prefect import task
+from prefect.cache_policies import NO_CACHE
+
+from undersong.comparing.grid import identity
+from undersong.comparing.leaderboard import leaderboard
+from undersong.core.errors import InputError, TrainingError
+from undersong.core.progress import log
+from undersong.core.settings import ModelSettings
+from undersong.sources import Sources
+from undersong.tasks.evaluate import evaluate
+from undersong.tasks.train import train
+from undersong.tracking.runs import Run
+from undersong.workspace.atomic import new_folder
+from undersong.workspace.folder import Workspace
+from undersong.workspace.stages import Stage
+
+Row = dict[str, Any]
+
+
+@task(cache_policy=NO_CACHE, persist_result=False)
+def try_variant(
+    workspace: Workspace,
+    prepared: dict[str, Stage],
+    sources: Sources,
+    variant: ModelSettings,
+    parent: Run,
+) -> Row:
+    """Train and score one variant as a child run. A failure is a row, and sinks nothing else."""
+    row: Row = identity(variant) | {"error": None}
+    name = "{model} {embeddings} seed {seed}".format_map(row)
+    log.info("== %s", name)
+    cleaned, embedded = prepared["clean"], prepared["vocabulary"]
+    with parent.child(name) as run:
+        run.log(asdict(variant) | identity(variant), {})
+        run.log_data(prepared["ingest"].notes)
+        try:
+            trained = train(workspace, cleaned, embedded, variant)
+            scored = evaluate(workspace, cleaned, embedded, trained, sources.reference, True)
+        except Exception as error:
+            known = isinstance(error, InputError | TrainingError)
+            row["error"] = str(error) if known else f"{type(error).__name__}: {error}"
+            log.warning("%s failed: %s", name, row["error"])
+            run.fail(row["error"])
+        else:
+            scores = scored.notes["metrics"] | {
+                key: trained.notes[key] for key in ("topics", "fit_seconds")
+            }
+            run.log({}, scores, trained.notes["history"], {"stage": trained.folder.name})
+            row |= scores
+    return row | {"mlflow_run_id": run.id}
+
+
+@task(cache_policy=NO_CACHE, persist_result=False)
+def rank(workspace: Workspace, rows: list[Row], parent: Run) -> dict[str, Any]:
+    """Save the leaderboard and every run's row, in the workspace and in MLflow."""
+    if all(row["error"] for row in rows):
+        raise TrainingError(f"Every variant failed. The first: {rows[0]['error']}")
+    runs = pd.DataFrame(rows)
+    board = leaderboard(runs)
+    final = workspace.comparisons / datetime.now(UTC).strftime("%Y%m%dT%H%M%S.%fZ")
+    with new_folder(final) as out:
+        runs.to_parquet(out / "runs.parquet", index=False)
+        board.to_parquet(out / "leaderboard.parquet", index=False)
+        board.to_csv(out / "leaderboard.csv", index=False)
+        parent.log_files(out.iterdir())
+    return {
+        "folder": str(final),
+        "mlflow_run_id": parent.id,
+        "leaderboard": board.astype(object).where(board.notna(), None).to_dict("records"),
+        "failures": [row for row in rows if row["error"]],
+    }
