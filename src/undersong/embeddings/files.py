@@ -49,17 +49,17 @@ def _entries(file: IO[bytes]) -> Entries:
     first = file.readline().removeprefix(b"\xef\xbb\xbf")
     fields = first.split()
     if len(fields) != 2 or not all(field.isdigit() for field in fields):
-        return _text_entries(chain([first], file), len(fields) - 1)
+        return _text_entries(chain([first], file), len(fields) - 1, 0)
     count, size = map(int, fields)
     values = file.readline().split()[1:]
     file.seek(0)
     file.readline()
     if len(values) == size and not b"".join(values).strip(b"0123456789+-.eE"):
-        return _text_entries(iter(file), size)
+        return _text_entries(iter(file), size, count)
     return _binary_entries(file, count, size)
 
 
-def _text_entries(lines: Iterator[bytes], size: int) -> Entries:
+def _text_entries(lines: Iterator[bytes], size: int, promised: int) -> Entries:
     def parse(values: bytes) -> np.ndarray:
         vector = np.array(values.split(), dtype=np.float32)
         if len(vector) != size:
@@ -69,9 +69,12 @@ def _text_entries(lines: Iterator[bytes], size: int) -> Entries:
     if size < 1:
         raise ValueError("its first line holds no vector")
     for line in lines:
+        promised -= 1
         word, _, values = line.partition(b" ")
-        if values[:1].isdigit() or values.count(b" ") <= size:  # some GloVe "words" hold spaces
+        if values.rstrip().count(b" ") < size:  # some GloVe "words" hold spaces
             yield word, partial(parse, values)
+    if promised > 0:
+        raise EOFError("it is cut off")
 
 
 def _binary_entries(file: IO[bytes], count: int, size: int) -> Entries:

@@ -11,6 +11,7 @@ from undersong.feeds.settings import FeedSettings
 
 UTC_TIME = "datetime64[us, UTC]"
 ISO, EPOCH = "ISO8601", "epoch"
+TWITTER = "%a %b %d %H:%M:%S %z %Y"
 VALUES_PROBED = 200
 _ENDS_IN_ZONE = r"\d:?\d\d(?:[.,]\d+)?\s*(?:Z|[+-]\d\d(?::?\d\d)?)$"
 _DATE_ONLY = r"\d{4}-\d\d(?:-\d\d)?"
@@ -26,7 +27,7 @@ def parse_times(values: pd.Series, settings: FeedSettings) -> tuple[pd.Series, s
         return _parse(values, settings.time_format, settings.timezone), settings.time_format
     distinct = values.dropna().drop_duplicates()
     probe = distinct.sample(min(len(distinct), VALUES_PROBED), random_state=0)
-    for layout in (EPOCH, ISO):
+    for layout in (EPOCH, ISO, TWITTER):
         if _parse(probe, layout, "UTC").notna().mean() > 0.5:
             return _parse(values, layout, settings.timezone), layout
     readings = {layout: _parse(values, layout, settings.timezone) for layout in _layouts(probe)}

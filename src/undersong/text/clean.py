@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from undersong.core.errors import InputError
 
+_NOT_TEXTS = "Pass a list or a column of strings, such as `posts.text`."
 # Only tags that format prose: `List<String>` and `<select>` are what a ticket is about.
 _INLINE_TAG = r"(?i)</?(?:a|b|i|u|em|strong|span|font|code|sub|sup)(?:\s+[\w-]+=[^<>]*)?>"
 _BLOCK_TAG = (
@@ -26,6 +27,7 @@ _LINK = (
 _MENTION_OR_EMAIL = r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|@\w+(?:[.@-]\w+)*"
 _EMOJI = r"[\p{So}\p{Co}\x{1F000}-\x{1FAFF}\x{FE0F}\x{20E3}\x{200B}\x{200D}\p{Cc}\p{Z}]"
 _INVISIBLE = r"[\x{AD}\x{200E}\x{200F}\x{202A}-\x{202E}\x{2060}-\x{2069}\x{FEFF}]"
+_ENTITY = re.compile(r"&(?:amp;)?#?\w+;")
 _HASHTAG = re.compile(r"(?<![A-Za-z0-9&])#(\w+)")
 _HASHTAG_JOINT = re.compile(r"_+|(?<=[a-z]{2})(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
@@ -34,7 +36,7 @@ def clean(texts: Iterable[str | None]) -> pa.Array:
     """Posts without links, mentions, repost prefixes, markup or emoji; "" if nothing is left."""
     cleaned = as_column(texts)
     cleaned = _where(cleaned, "<", _strip_markup)
-    cleaned = _where(cleaned, "&", _each(html.unescape))
+    cleaned = _where(cleaned, "&", _each(_decode_entities))
     cleaned = _where(cleaned, r"[^ -~]", _simplify_characters)
     cleaned = pc.replace_substring_regex(cleaned, f"{_REPOST_PREFIX}|{_LINK}", " ")
     cleaned = pc.replace_substring_regex(cleaned, _MENTION_OR_EMAIL, " ")
@@ -44,17 +46,23 @@ def clean(texts: Iterable[str | None]) -> pa.Array:
 
 
 def as_column(texts: Iterable[str | None]) -> pa.Array:
-    if isinstance(texts, str | bytes | pd.DataFrame) or getattr(texts, "ndim", 1) != 1:
-        raise InputError("Pass a list or a column of texts, such as `posts.text`.")
-    try:
-        if not isinstance(texts, pa.Array | pa.ChunkedArray):
-            texts = pa.array(
-                texts if isinstance(texts, pd.Series) else list(texts), from_pandas=True
-            )
-        column = texts.cast(pa.large_string()).fill_null("")
-    except (pa.ArrowException, TypeError, UnicodeError) as error:
-        raise InputError("Every text must be a valid string or missing.") from error
+    """One Arrow array of strings, with "" for a missing text."""
+    if isinstance(texts, pd.Series) and isinstance(texts.dtype, pd.StringDtype):
+        texts = pa.array(texts)
+    elif not isinstance(texts, pa.Array | pa.ChunkedArray):
+        if isinstance(texts, str | bytes | pd.DataFrame) or not isinstance(texts, Iterable):
+            raise InputError(_NOT_TEXTS)
+        texts = pa.array(map(_as_utf8, texts), pa.large_string())
+    column = texts.cast(pa.large_string()).fill_null("")
     return column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+
+
+def _as_utf8(text: object) -> bytes | None:
+    if isinstance(text, str):
+        return text.encode(errors="ignore")  # a post cut inside an emoji ends in half of one
+    if isinstance(text, Iterable):
+        raise InputError(_NOT_TEXTS)
+    return None if pd.isna(text) else str(text).encode()
 
 
 def _where(texts: pa.Array, pattern: str, change: Callable[[pa.Array], pa.Array]) -> pa.Array:
@@ -70,6 +78,11 @@ def _each(change: Callable[[str], str]) -> Callable[[pa.Array], pa.Array]:
 def _strip_markup(texts: pa.Array) -> pa.Array:
     texts = pc.replace_substring_regex(texts, _BLOCK_TAG, " ")
     return pc.replace_substring_regex(texts, _INLINE_TAG, "")
+
+
+def _decode_entities(text: str) -> str:
+    """Only whole ones: a browser would read the "&region" of a query as "®ion"."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0].replace("&amp;", "&")), text)
 
 
 def _simplify_characters(texts: pa.Array) -> pa.Array:
