@@ -57,10 +57,18 @@ class Batch:
     """Each token's word."""
     mask: Tensor
     """One for a token and zero for the padding that may follow a text."""
-    lengths: Tensor
-    """Texts x 1."""
     extra: Tensor | None
     """Texts x anything that the caller attached, such as sentence embeddings or targets."""
+
+    @cached_property
+    def lengths(self) -> Tensor:
+        """Texts x 1. At least one, so that it can divide."""
+        return self.layout.sum(self.mask[:, None]).clamp_min(1)
+
+    @property
+    def shares(self) -> Tensor:
+        """Each token's share of its text."""
+        return self.mask / self.layout.spread(self.lengths)[:, 0]
 
 
 class Texts:
@@ -82,9 +90,8 @@ class Texts:
     def batch(self, texts: Tensor, layout: Layout) -> Batch:
         places = self._offsets[texts][layout.rows] + layout.positions
         real = places < self._offsets[texts + 1][layout.rows]
-        mask = real.to(self.dtype)
         extra = None if self._extra is None else self._extra[texts]
-        return Batch(layout, self._ids[places * real], mask, layout.sum(mask[:, None]), extra)
+        return Batch(layout, self._ids[places * real], real.to(self.dtype), extra)
 
     def chunks(self) -> Iterator[tuple[np.ndarray, Batch]]:
         """Every text once and whole, in batches of bounded size, each with its row numbers."""

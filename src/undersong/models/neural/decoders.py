@@ -17,7 +17,7 @@ class Decoder(nn.Module):
 
     def affinities(self, vectors: Tensor) -> Tensor:
         """Words x topics."""
-        return vectors @ self.topics.T
+        return vectors @ (self.options.topic_scale * self.topics).T
 
     def log_topic_words(self, affinities: Tensor, bias: Tensor) -> Tensor:
         """Words x topics: the log probabilities in a text that is about one topic alone."""
@@ -49,4 +49,4 @@ class Product(Decoder):
 class CosineProduct(Product):
     def affinities(self, vectors: Tensor) -> Tensor:
         lengths = vectors.norm(dim=1, keepdim=True).clamp_min(1e-3)
-        return vectors @ F.normalize(self.topics).T * (self.options.cosine_scale / lengths)
+        return vectors @ F.normalize(self.topics).T * (self.options.topic_scale / lengths)

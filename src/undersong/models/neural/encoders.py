@@ -12,9 +12,16 @@ from undersong.models.neural.shortlist import Shortlist
 class Encoder(nn.Module):
     """Gives one row of `options.hidden` features for each text."""
 
+    word_weights: Tensor
+    """How much each word counts in the input."""
+
     def __init__(self, options: Options, n_words: int, dimensions: int, sentence_size: int) -> None:
         super().__init__()
         self.options = options
+        self.register_buffer("word_weights", torch.ones(n_words))
+
+    def weights(self, batch: Batch) -> Tensor:
+        return batch.mask * self.word_weights[batch.ids]
 
     def pool(self, theta: Tensor, batch: Batch) -> Tensor:
         """From what was inferred for each row of features to one row for each text."""
@@ -40,16 +47,13 @@ class Bag(Encoder):
             self.from_sentence = nn.Linear(sentence_size, options.hidden, bias=False)
         self.rest = _after_first_layer(options)
 
-    def weights(self, batch: Batch) -> Tensor:
-        return F.dropout(batch.mask, self.options.word_dropout, self.training)
-
     def forward(self, batch: Batch, words: Shortlist) -> Tensor:
         weights = self.weights(batch)
         if self.options.first_layer == "counts":
             first = batch.layout.bag(batch.ids, self.weight, weights) + self.bias
         else:
             summed = batch.layout.bag(words.ids, words.vectors, weights)
-            first = self.from_table(F.normalize(summed, eps=1e-3))
+            first = self.from_table(F.normalize(summed, eps=1e-6))
         if batch.extra is not None:
             first = first + self.from_sentence(batch.extra)
         return self.rest(first)
@@ -59,7 +63,7 @@ class Shares(Bag):
     """A bag whose counts are divided by the text's length."""
 
     def weights(self, batch: Batch) -> Tensor:
-        return super().weights(batch) / batch.layout.spread(batch.lengths.clamp_min(1))[:, 0]
+        return batch.shares * self.word_weights[batch.ids]
 
 
 class Sentence(Encoder):
@@ -86,7 +90,8 @@ class Recurrent(Encoder):
     def forward(self, batch: Batch, words: Shortlist) -> Tensor:
         # Written out, since `nn.LSTM` needs texts x longest text, or a slow path for packed input.
         order, inverse = batch.layout.by_position
-        inputs = self.from_word(self.gain * F.embedding(words.ids[order], words.vectors))
+        weights = self.gain * self.weights(batch)[order, None]
+        inputs = self.from_word(weights * F.embedding(words.ids[order], words.vectors))
         state = cell = inputs.new_zeros(len(batch.lengths), self.options.hidden)
         states = []
         for from_word in inputs.split(batch.layout.texts_at_position):
@@ -112,7 +117,7 @@ class Recurrent(Encoder):
         return F.normalize(pooled + 1e-20, p=1, eps=0)
 
     def mean(self, losses: Tensor, batch: Batch) -> Tensor:
-        return (batch.layout.sum(losses[:, None], batch.mask) / batch.lengths.clamp_min(1)).mean()
+        return (losses * batch.shares).sum() / len(batch.lengths)
 
 
 def _after_first_layer(options: Options) -> nn.Sequential:

@@ -15,11 +15,11 @@ from undersong.models.learning.batches import Batches, Texts
 from undersong.models.learning.loop import Trainer, adam
 from undersong.models.learning.randomness import seeded
 from undersong.models.learning.word_table import WordTable, random_vectors, standardise
-from undersong.models.neural import start
 from undersong.models.neural.links import Link
 from undersong.models.neural.network import TopicNetwork
 from undersong.models.neural.options import Options
 from undersong.models.neural.recipes import RECIPES
+from undersong.models.neural.start import Survey, log_frequencies
 
 CPU = torch.device("cpu")
 SMALLEST_BATCH = 16
@@ -95,15 +95,15 @@ class NeuralTopicModel:
             matrix, mode = vectors.matrix, self.settings.embeddings
             matrix = standardise(matrix, options.dimensions) if options.standardise else matrix
         self.sentence_size = 0 if sentences is None else sentences.shape[1]
-        features = start.text_features(lemmas, matrix) if sentences is None else sentences
-        n_topics = topic_count(features, self.settings)
+        survey = Survey(lemmas, matrix)
+        n_topics = topic_count(survey.features, self.settings)
         network = self._network(WordTable(matrix, mode), n_topics)
+        network.encoder.word_weights.copy_(torch.tensor(survey.focus**options.focus))
         if options.background:
-            network.background.copy_(torch.tensor(start.log_frequencies(lemmas)))
+            network.background.copy_(torch.tensor(log_frequencies(lemmas)))
         if options.start == "kmeans":
-            self.first_groups = start.first_groups(features, n_topics, self.settings.seed)
-            topics = start.topic_vectors(lemmas, matrix, self.first_groups, n_topics)
-            network.decoder.topics.data += torch.tensor(topics)
+            groups = survey.groups(n_topics, self.settings.seed)
+            network.decoder.topics.data.copy_(torch.tensor(survey.directions(groups, n_topics)))
         return network
 
     def _network(self, table: WordTable, n_topics: int) -> TopicNetwork:

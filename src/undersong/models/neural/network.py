@@ -1,6 +1,7 @@
 """A recipe's parts, joined into one network."""
 
 import math
+from dataclasses import replace
 
 import torch
 from torch import Tensor, nn
@@ -15,10 +16,13 @@ from undersong.models.neural.penalties import angle_spread, mmd, sinkhorn
 from undersong.models.neural.recipes import Recipe
 from undersong.models.neural.shortlist import Shortlist, shortlist
 
+GOLDEN = (5**0.5 - 1) / 2
+"""Its multiples scatter evenly between whole numbers: a held-out mask that never changes."""
+
 
 class TopicNetwork(nn.Module):
     background: Tensor
-    """Each word's logit before any topic has a say."""
+    """Each word's log frequency. Topics are departures from it, and it explains everyday words."""
 
     def __init__(
         self, recipe: Recipe, options: Options, table: WordTable, n_topics: int, sentence_size: int
@@ -39,15 +43,16 @@ class TopicNetwork(nn.Module):
         return [
             {"params": inference.parameters(), "lr": options.learning_rate},
             {"params": self.decoder.parameters(), "lr": options.decoder_rate},
-            self.table.parameter_group(options.table_rate * 3, options.table_rate),
+            self.table.parameter_group(options.decoder_rate, options.table_rate),
         ]
 
     def forward(self, batch: Batch) -> Losses:
         options = self.options
         words = self._words(batch, options.sampled_words if self.training else 0)
-        theta, kl = self._infer(batch, words)
+        shown, scored = self._mask(batch)
+        theta, kl = self._infer(shown, words)
         affinities = self.decoder.affinities(words.vectors)
-        losses = {} if kl is None else {"kl": options.kl_weight * self.encoder.mean(kl, batch)}
+        losses = {} if kl is None else {"kl": options.kl_weight * self.encoder.mean(kl, shown)}
         weight: Tensor | float = 1 / len(theta)
         if self.penalty == "angle":
             losses["angle"] = -options.angle_weight * angle_spread(self.decoder.topics)
@@ -58,12 +63,11 @@ class TopicNetwork(nn.Module):
             if self.training and options.theta_noise:
                 theta = theta.lerp(prior.sample(), options.theta_noise)
         elif self.penalty == "sinkhorn":
-            cost = 1 - F.embedding(words.ids, affinities) / options.cosine_scale
+            cost = 1 - F.embedding(words.ids, affinities) / options.topic_scale
             solver = options.sinkhorn_alpha, options.sinkhorn_steps, options.sinkhorn_tolerance
             losses["sinkhorn"] = sinkhorn(theta, cost, batch, *solver)
             weight = options.reconstruction_weight / len(theta)
-        log_tokens = self.decoder(theta, affinities, words, batch.layout)
-        return {"reconstruction": -weight * (log_tokens * batch.mask).sum()} | losses
+        return {"reconstruction": -weight * self._score(theta, affinities, words, scored)} | losses
 
     def theta(self, batch: Batch) -> Tensor:
         return self._infer(batch, self._words(batch))[0]
@@ -71,8 +75,7 @@ class TopicNetwork(nn.Module):
     def log_likelihood(self, theta: Tensor, batch: Batch) -> Tensor:
         """Of all the batch's tokens, given each text's theta."""
         words = self._words(batch)
-        affinities = self.decoder.affinities(words.vectors)
-        return (self.decoder(theta, affinities, words, batch.layout) * batch.mask).sum()
+        return self._score(theta, self.decoder.affinities(words.vectors), words, batch)
 
     def topic_words(self) -> Tensor:
         affinities = self.decoder.affinities(self.table.vectors)
@@ -80,6 +83,26 @@ class TopicNetwork(nn.Module):
 
     def _words(self, batch: Batch, sampled_words: int = 0) -> Shortlist:
         return shortlist(self.table.vectors, self.background, batch.ids, sampled_words)
+
+    def _mask(self, batch: Batch) -> tuple[Batch, Batch]:
+        """The tokens that the encoder sees, and the others, which the decoder must predict.
+
+        Left to copy its input, a network spends its topics on the few words of a short text one by
+        one. Made to predict, it can only gain from what those words have in common.
+        """
+        share = self.options.masking
+        if not share:
+            return batch, batch
+        draws = torch.rand_like(batch.mask) if self.training else batch.layout.slots * GOLDEN % 1
+        hidden = batch.mask * (draws < share)
+        return replace(batch, mask=batch.mask - hidden), replace(batch, mask=hidden / share)
+
+    def _score(self, theta: Tensor, affinities: Tensor, words: Shortlist, batch: Batch) -> Tensor:
+        log_tokens = self.decoder(theta, affinities, words, batch.layout)
+        if share := self.options.background:
+            from_background = self.background[batch.ids] + math.log(share)
+            log_tokens = torch.logaddexp(log_tokens + math.log1p(-share), from_background)
+        return (log_tokens * batch.mask).sum()
 
     def _infer(self, batch: Batch, words: Shortlist) -> tuple[Tensor, Tensor | None]:
         latent, kl = self.posterior(self.encoder(batch, words))

@@ -41,8 +41,7 @@ def sinkhorn(
     The value is the dual objective. At its optimum the gradient needs no pass back through the
     iterations, so they are not recorded.
     """
-    layout = batch.layout
-    shares = batch.mask / layout.spread(batch.lengths.clamp_min(1))[:, 0]
+    layout, shares = batch.layout, batch.shares
     with torch.no_grad():
         kernel = (-alpha * (cost - cost.amin(dim=1, keepdim=True))).exp() + 1e-20
         target = theta + 1e-12

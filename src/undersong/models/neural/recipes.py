@@ -34,7 +34,8 @@ class Recipe:
         """The options that have an effect on this model."""
         applies = {
             "first_layer": issubclass(self.encoder, Bag),
-            "word_dropout": issubclass(self.encoder, Bag),
+            "masking": not self.reads_sentences,
+            "focus": self.encoder is not Sentence,
             "layers": self.encoder is not Recurrent,
             "pooling": self.encoder is Recurrent,
             "table_rate": not self.reads_sentences,
@@ -44,7 +45,6 @@ class Recipe:
             "angle_weight": self.penalty == "angle",
             "mmd_weight": self.penalty == "mmd",
             "theta_noise": self.penalty == "mmd",
-            "cosine_scale": self.decoder is CosineProduct,
             "reconstruction_weight": self.penalty == "sinkhorn",
             "sinkhorn_alpha": self.penalty == "sinkhorn",
             "sinkhorn_steps": self.penalty == "sinkhorn",
@@ -54,6 +54,8 @@ class Recipe:
 
 
 SPARSE_PRIOR = {"dirichlet": 0.1}
+UNMASKED = {"masking": 0.0}
+"""A sentence embedding has seen every word, so there is none to hide."""
 
 RECIPES = {
     "nvdm": Recipe(Bag, Gaussian, Link, Product, "angle", defaults={"sharpness": 0.15}),
@@ -66,6 +68,10 @@ RECIPES = {
     "nstm": Recipe(Shares, Point, Softmax, CosineProduct, "sinkhorn"),
     "etm": Recipe(Shares, Gaussian, Softmax, Mixture),
     "retm": Recipe(Recurrent, Gaussian, Softmax, Mixture, defaults={"hidden": 64}),
-    "ctm": Recipe(Bag, DirichletSurrogate, Softmax, Product, reads_sentences=True),
-    "zeroshot-ctm": Recipe(Sentence, DirichletSurrogate, Softmax, Product, reads_sentences=True),
+    "ctm": Recipe(
+        Bag, DirichletSurrogate, Softmax, Product, reads_sentences=True, defaults=UNMASKED
+    ),
+    "zeroshot-ctm": Recipe(
+        Sentence, DirichletSurrogate, Softmax, Product, reads_sentences=True, defaults=UNMASKED
+    ),
 }

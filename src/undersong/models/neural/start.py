@@ -1,4 +1,4 @@
-"""Where the topic vectors and the background start. The encoder always starts at random."""
+"""What a network knows before training. Its encoder's layers always start at random."""
 
 import warnings
 
@@ -8,38 +8,47 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
 from undersong.core.corpus import Tokens
-from undersong.models.learning.word_table import unit_rows
+from undersong.models.learning.word_table import random_vectors, unit_rows
 
-MAX_TEXTS = 20_000
-SMOOTHING_STEPS = 1
-TOPIC_LENGTH = 10.0
-RESTARTS = 1
-
-
-def text_features(lemmas: Tokens, table: np.ndarray) -> np.ndarray:
-    """Mean word vectors of the first texts, blended with those of texts that share their words."""
-    counts = lemmas.counts()[:MAX_TEXTS]
-    features = unit_rows(counts @ table)
-    for _ in range(SMOOTHING_STEPS):
-        company = unit_rows(counts.T @ (features - features.mean(axis=0)))
-        features = unit_rows(counts @ company)
-    return features
+MAX_TEXTS_TO_GROUP = 20_000
+ROUNDS = 2
+PRIOR_USES = 3
+"""A word's company is shrunk as if it had this many more uses, in average texts."""
+LEAST_FOCUS = 0.05
+JITTER = 0.05
 
 
-def first_groups(features: np.ndarray, n_topics: int, seed: int) -> np.ndarray:
-    kmeans = KMeans(min(n_topics, len(features)), n_init=RESTARTS, max_iter=30, random_state=seed)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # an empty group starts at random
-        return kmeans.fit_predict(features)
+class Survey:
+    """A first look at the corpus, which describes each word by the texts that it is used in."""
 
+    focus: np.ndarray
+    """How alike the texts that use each word are: low for "use", high for "excel", one on average."""
+    features: np.ndarray
+    """For the first texts, the company that their words keep."""
 
-def topic_vectors(
-    lemmas: Tokens, table: np.ndarray, groups: np.ndarray, n_topics: int
-) -> np.ndarray:
-    """The direction in which each group's words differ from the rest; zero for an empty group."""
-    texts = unit_rows(lemmas.counts()[: len(groups)] @ table)
-    members = sparse.eye_array(n_topics, format="csc")[:, groups]
-    return TOPIC_LENGTH * unit_rows(members @ (texts - texts.mean(axis=0)))
+    def __init__(self, lemmas: Tokens, table: np.ndarray) -> None:
+        counts = lemmas.counts()
+        uses = counts.sum(axis=0)[:, None] + PRIOR_USES
+        features = unit_rows(counts @ table)
+        self._mean_vectors = (features - features.mean(axis=0))[:MAX_TEXTS_TO_GROUP]
+        for _ in range(ROUNDS):
+            company = counts.T @ (features - features.mean(axis=0)) / uses
+            focus = np.linalg.norm(company, axis=1) + LEAST_FOCUS
+            features = unit_rows(counts @ (company * focus[:, None]))
+        self.features = features[:MAX_TEXTS_TO_GROUP]
+        self.focus = focus / focus[lemmas.ids].mean()
+
+    def groups(self, n_topics: int, seed: int) -> np.ndarray:
+        kmeans = KMeans(min(n_topics, len(self.features)), n_init=1, max_iter=30, random_state=seed)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", ConvergenceWarning)  # some groups may be empty
+            return kmeans.fit_predict(self.features)
+
+    def directions(self, groups: np.ndarray, n_topics: int) -> np.ndarray:
+        """Where each group's words lie in the table, seen from the others; random if it is empty."""
+        members = sparse.eye_array(n_topics, format="csc")[:, groups]
+        centres = unit_rows(members @ self._mean_vectors)
+        return unit_rows(centres + JITTER * random_vectors(*centres.shape))
 
 
 def log_frequencies(lemmas: Tokens) -> np.ndarray:
