@@ -63,6 +63,18 @@ class Tokens:
         positions = np.arange(lengths.sum()) + np.repeat(shift, lengths)
         return self.from_lengths(self.ids[positions], lengths, self.words)
 
+    def expand(self, readings: "Tokens") -> "Tokens":
+        """Replace word `i` by the words of `readings`' text `i`."""
+        expanded = readings.take(self.ids)
+        return Tokens(expanded.ids, expanded.offsets[self.offsets], readings.words)
+
+    def pairs(self) -> tuple[np.ndarray, np.ndarray]:
+        """The text of each two adjacent words, and their code: `first * len(words) + second`."""
+        rows = self.rows
+        adjacent = rows[1:] == rows[:-1]
+        codes = self.ids[:-1].astype(np.int64) * len(self.words) + self.ids[1:]
+        return rows[1:][adjacent], codes[adjacent]
+
     def keep(self, mask: np.ndarray) -> Self:
         """Only the tokens where `mask` holds."""
         kept_before = np.concatenate([[0], np.cumsum(mask)])

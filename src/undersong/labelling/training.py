@@ -12,7 +12,7 @@ from undersong.labelling.labeller import Labeller
 from undersong.models import catalog
 from undersong.models.grouping.describe import group_words
 from undersong.text.lexicon import Lexicon
-from undersong.text.sample import Sample, draw_sample, require_texts  # noqa
+from undersong.text.sample import Sample, require_texts
 
 
 def embed_words(sample: Sample, vocabulary: Vocabulary, settings: ModelSettings) -> WordVectors:
@@ -39,7 +39,8 @@ def train(
     if word_weights is None:
         word_weights = group_words(corpus.lemmas, labels, weights.shape[1])
     lexicon = Lexicon(sample.languages)
-    topics = Topics(word_weights, choose_keywords(word_weights, corpus, labels))
+    keywords = choose_keywords(word_weights, corpus, vocabulary.ids(sample.lemmas), labels)
+    topics = Topics(word_weights, keywords)
     return Labeller(replace(settings, encoder=encoder.name), lexicon, vocabulary, model, topics)
 
 

@@ -26,9 +26,9 @@ def tokenize(texts: Sequence[str] | pa.Array) -> Tokens:
     """Lower-case words in order. Arrow splits at spaces; Python sees each distinct piece once."""
     pieces = pc.ascii_split_whitespace(pc.utf8_lower(pa.array(texts, pa.large_string())))
     encoded = pieces.flatten().dictionary_encode()
-    words_of_piece = Tokens.from_lists(map(_words, encoded.dictionary.to_pylist()))
-    words = words_of_piece.take(encoded.indices.to_numpy())
-    return Tokens(words.ids, words.offsets[np.asarray(pieces.offsets)], words.words)
+    distinct = encoded.dictionary.to_pylist()
+    as_pieces = Tokens(encoded.indices.to_numpy(), np.asarray(pieces.offsets), distinct)
+    return as_pieces.expand(Tokens.from_lists(map(_words, distinct)))
 
 
 def _words(piece: str) -> list[str]:

@@ -1,12 +1,40 @@
 """Choose how many topics to look for."""
 
 import numpy as np
+from scipy import sparse
 
 from undersong.core.settings import ModelSettings
+from undersong.models.grouping.graph import neighbour_walk, smooth
+from undersong.models.grouping.merging import KEEP_STORIES, merge, small_groups
+from undersong.models.grouping.vectors import principal_components
+
+DIMENSIONS = 48
+SMOOTHING_STEPS = 12
+MERGE_COST = 0.031
+SMALL_GROUPS = 200
+TEXTS_PER_GROUP = 8
+MAX_TEXTS = 10_000
 
 
 def topic_count(features: np.ndarray, settings: ModelSettings) -> int:
     """The number that was asked for, or one that suits these shuffled texts x dimensions."""
     if isinstance(settings.n_topics, int):
         return settings.n_topics
-    return int(np.clip(settings.granularity * len(features) ** 0.33, 2, 100))
+    points = principal_components(features[:MAX_TEXTS].astype(np.float32), DIMENSIONS)
+    return count_in_graph(points, neighbour_walk(points), settings)
+
+
+def count_in_graph(points: np.ndarray, walk: sparse.csr_array, settings: ModelSettings) -> int:
+    """How many groups are left when joining any two would cost too much."""
+    smoothed = smooth(points, walk, SMOOTHING_STEPS)
+    most = min(
+        int(SMALL_GROUPS * max(settings.granularity, 1)), max(len(points) // TEXTS_PER_GROUP, 2)
+    )
+    groups = merge(
+        smoothed,
+        small_groups(smoothed, most, settings.seed),
+        2,
+        KEEP_STORIES,
+        MERGE_COST / settings.granularity,
+    )
+    return max(int(groups.max()) + 1, 2)

@@ -1,0 +1,80 @@
+"""The default model. docs/distilled.md explains it on one page."""
+
+import numpy as np
+from scipy.special import softmax
+
+from undersong.core.corpus import Corpus
+from undersong.core.model import Encoder, State, WeightKind
+from undersong.core.settings import ModelSettings, require_choice
+from undersong.core.vocabulary import WordVectors
+from undersong.models.distilled.features import Features, join
+from undersong.models.distilled.table import fit_table
+from undersong.models.grouping.vectors import one_hot, unit
+
+MAX_TEXTS = 25_000
+"""Neighbours cost the square of this. A story that is 0.5% of a feed still has 125 texts."""
+PENALTY = 0.15
+PASSES = 30
+SHARPNESS = 8
+
+
+class Distilled:
+    weight_kind: WeightKind = "probabilities"
+
+    def __init__(self, settings: ModelSettings, encode: Encoder) -> None:
+        for option in settings.options:
+            require_choice(f"option of {settings.model}", option, ())
+        self.settings = settings
+        self.encode = encode
+        self.history: list[dict[str, float]] = []
+
+    def fit(self, corpus: Corpus, vectors: WordVectors | None) -> None:
+        # Assigning must not have to import torch or scikit-learn.
+        from undersong.models.distilled import learning
+        from undersong.models.grouping.search import find_groups
+
+        settings = self.settings
+        corpus = corpus.take(np.arange(min(len(corpus), MAX_TEXTS)))
+        self.features = Features.learn(corpus)
+        blocks = self.features.blocks(corpus)
+        word_vectors = (
+            None if vectors is None else unit(vectors.matrix - vectors.matrix.mean(axis=0))
+        )
+        if word_vectors is None or (settings.vectors, settings.embeddings) == (
+            "encoder",
+            "finetune",
+        ):
+            meaning = learning.taught_meanings(corpus, blocks, word_vectors, self.encode)
+        else:
+            meaning = learning.summed_meanings(blocks, word_vectors)
+        labels = find_groups(learning.gather_evidence(meaning, blocks, settings.seed), settings)
+        n_topics = settings.n_topics if isinstance(settings.n_topics, int) else labels.max() + 1
+        passes = PASSES if settings.epochs is None else settings.epochs
+        targets = one_hot(labels, n_topics).toarray()
+        self.table, errors = fit_table(join(blocks), word_vectors, targets, PENALTY, passes)
+        self.history = [{"loss": error} for error in errors]
+
+    def recognises(self, corpus: Corpus) -> np.ndarray:
+        content = set(corpus.lemmas.words)
+        is_content = np.array([word in content for word in self.features.words], dtype=bool)
+        words = self.features.spelling.read(corpus.words)
+        return (corpus.lemmas.lengths > 0) | (words.keep(is_content[words.ids]).lengths > 0)
+
+    def transform(self, corpus: Corpus) -> np.ndarray:
+        return softmax(SHARPNESS * (join(self.features.blocks(corpus)) @ self.table), axis=1)
+
+    def topic_words(self) -> None:
+        return None
+
+    def get_state(self) -> State:
+        features = self.features
+        return {
+            "words": features.words,
+            "pairs": features.pairs,
+            "idf": features.idf,
+            "table": self.table,
+        }
+
+    def set_state(self, state: State) -> None:
+        self.features = Features(state["words"], state["pairs"], state["idf"])
+        self.table = state["table"]

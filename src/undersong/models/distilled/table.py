@@ -1,0 +1,52 @@
+"""Fit a table with a row per feature, so that a text's weighted sum of rows gives its target."""
+
+import numpy as np
+from scipy import sparse
+
+VECTOR_PENALTY = 3.0
+
+
+def fit_table(
+    features: sparse.csr_array,
+    word_vectors: np.ndarray | None,
+    targets: np.ndarray,
+    penalty: float,
+    passes: int,
+) -> tuple[np.ndarray, list[float]]:
+    """Ridge regression, and its mean squared error after each pass.
+
+    The first rows belong to the vocabulary. They start from the best linear map of its word
+    vectors, so a word that these texts hardly use still behaves like the words near it.
+    """
+    table = np.zeros((features.shape[1], targets.shape[1]), dtype=np.float32)
+    if word_vectors is not None:
+        sums = features[:, : len(word_vectors)] @ word_vectors
+        scatter = sums.T @ sums + VECTOR_PENALTY * np.eye(sums.shape[1], dtype=np.float32)
+        table[: len(word_vectors)] = word_vectors @ np.linalg.solve(scatter, sums.T @ targets)
+    used = np.unique(features.indices)
+    change, errors = _ridge(features[:, used], targets - features @ table, penalty, passes)
+    table[used] += change
+    return table, errors
+
+
+def _ridge(
+    features: sparse.csr_array, residual: np.ndarray, penalty: float, passes: int
+) -> tuple[np.ndarray, list[float]]:
+    """Conjugate gradients, for all columns at once; nothing dense is texts x features."""
+    transposed = features.T.tocsr()
+    direction = transposed @ residual
+    table, size, errors = np.zeros_like(direction), _dots(direction, direction), []
+    for _ in range(passes):
+        image = features @ direction
+        step = size / (_dots(image, image) + penalty * _dots(direction, direction))
+        table += step * direction
+        residual -= step * image
+        slope = transposed @ residual - penalty * table
+        size, previous = _dots(slope, slope), size
+        direction = slope + size / previous * direction
+        errors.append(float(np.mean(residual**2)))
+    return table, errors
+
+
+def _dots(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->j", first, second) + 1e-20

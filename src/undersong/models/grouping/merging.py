@@ -1,0 +1,47 @@
+"""Cut the texts into many small groups, then join the closest until topics are left."""
+
+import warnings
+
+import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+
+from undersong.models.grouping.vectors import group_sums, renumber
+
+# The cost of a merge grows with this power of the share of texts that it moves. At 1, Ward's rule,
+# sizes even out: big topics are split and small stories absorbed. At 0 every outlier would stay.
+KEEP_STORIES = 0.6
+EVEN_SIZES = 0.8
+
+
+def small_groups(points: np.ndarray, count: int, seed: int) -> np.ndarray:
+    kmeans = KMeans(min(count, len(points)), n_init=1, max_iter=15, random_state=seed)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # equal points
+        return renumber(kmeans.fit_predict(points))
+
+
+def merge(
+    points: np.ndarray, labels: np.ndarray, fewest: int, size_power: float, max_cost: float = np.inf
+) -> np.ndarray:
+    """Join the cheapest pair until `fewest` groups are left or every pair costs over `max_cost`."""
+    count = labels.max() + 1
+    sizes = np.bincount(labels).astype(float)
+    centres = group_sums(points, labels, count) / sizes[:, None]
+    shares, owner = sizes / sizes.sum(), np.arange(count)
+
+    def costs_of(group: int) -> np.ndarray:
+        moved = shares * shares[group] / (shares + shares[group])
+        costs = ((centres - centres[group]) ** 2).sum(axis=1) * moved**size_power
+        return np.where((owner == np.arange(count)) & (owner != group), costs, np.inf)
+
+    costs = np.array([costs_of(group) for group in range(count)])
+    for _ in range(count - fewest):
+        kept, joined = divmod(int(costs.argmin()), count)
+        if costs[kept, joined] > max_cost:
+            break
+        centres[kept] = np.average(centres[[kept, joined]], axis=0, weights=shares[[kept, joined]])
+        shares[kept] += shares[joined]
+        owner[owner == joined] = kept
+        costs[joined] = costs[:, joined] = np.inf
+        costs[kept] = costs[:, kept] = costs_of(kept)
+    return renumber(owner[labels])
