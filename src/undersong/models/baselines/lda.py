@@ -13,6 +13,9 @@ from undersong.core.vocabulary import WordVectors
 from undersong.models.grouping.count import topic_count
 
 PASSES = 20
+MAX_STARTS = 5
+TEXTS_IN_ALL_STARTS = 4000
+"""One start often merges two topics. A small corpus can afford several."""
 SKETCH_DIMENSIONS = 100
 TOKENS_PER_CHUNK = 32_768
 
@@ -32,9 +35,12 @@ class Lda:
         if n_topics == "auto":
             n_topics = topic_count(self._sketch(counts), self.settings)
         passes = PASSES if self.settings.epochs is None else self.settings.epochs
-        self.lda = LatentDirichletAllocation(
-            n_topics, max_iter=passes, random_state=self.settings.seed
-        ).fit(counts)
+        random = np.random.RandomState(self.settings.seed)
+        fits = (
+            LatentDirichletAllocation(n_topics, max_iter=passes, random_state=random).fit(counts)
+            for _ in range(np.clip(TEXTS_IN_ALL_STARTS // counts.shape[0], 1, MAX_STARTS))
+        )
+        self.lda = min(fits, key=lambda lda: lda.bound_)  # scikit-learn keeps it as a perplexity
 
     def recognises(self, corpus: Corpus) -> np.ndarray:
         return corpus.lemmas.lengths > 0

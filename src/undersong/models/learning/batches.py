@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import torch
@@ -13,7 +13,7 @@ from undersong.core.corpus import Tokens
 
 MAX_TRAINING_LENGTH = 1000
 """Every batch has room for the longest text, so training reads no further than this."""
-TEXTS_PER_CHUNK = 1024
+TEXTS_PER_CHUNK = 256
 TOKENS_PER_CHUNK = 32_768
 
 
@@ -28,6 +28,7 @@ class Layout:
         self.rows = torch.tensor(rows, device=device)
         self.positions = torch.tensor(positions, device=device)
         self.slots = torch.arange(len(rows), device=device)
+        self._bag = partial(F.embedding_bag, offsets=self.starts, mode="sum")
         self.texts_at_position: list[int] = np.bincount(positions).tolist()
 
     @cached_property
@@ -39,11 +40,11 @@ class Layout:
     # Embedding kernels, unlike `index_add`, add in a fixed order on a GPU, forwards and backwards.
     def sum(self, per_token: Tensor, weights: Tensor | None = None) -> Tensor:
         """Tokens x n to texts x n."""
-        return self.bag(self.slots, per_token, weights)
+        return self._bag(self.slots, per_token, per_sample_weights=weights)
 
-    def bag(self, ids: Tensor, table: Tensor, weights: Tensor | None) -> Tensor:
-        """For each text, the weighted sum of its tokens' rows of `table`."""
-        return F.embedding_bag(ids, table, self.starts, mode="sum", per_sample_weights=weights)
+    def bag(self, ids: Tensor, table: Tensor, weights: Tensor) -> Tensor:
+        """For each text, the weighted sum of its tokens' rows of `table`. See `look_up`."""
+        return self._bag(ids, table, per_sample_weights=weights, sparse=table.is_cpu)
 
     def spread(self, per_text: Tensor) -> Tensor:
         """Texts x n to tokens x n."""

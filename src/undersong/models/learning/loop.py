@@ -26,6 +26,9 @@ class Trainer:
     ) -> None:
         self.network, self.optimiser, self.batches = network, optimiser, batches
         self.random = np.random.default_rng(seed)
+        for parameter in network.parameters():
+            if parameter.requires_grad:  # kept from step to step, for sparse gradients to add to
+                parameter.grad = torch.zeros_like(parameter)
         self._totals: Losses = {}
         self._run_step: Callable[[Tensor], None] = self.step
         if optimiser.defaults.get("capturable"):
@@ -56,7 +59,6 @@ class Trainer:
                 break
         if best_state is not None:
             self.network.load_state_dict(best_state)
-        self.optimiser.zero_grad()
         self.network.eval()
         return history
 
@@ -72,9 +74,9 @@ class Trainer:
         return {"loss": sum(losses.values())} | losses
 
     def step(self, texts: Tensor) -> None:
-        self.optimiser.zero_grad()
+        self.optimiser.zero_grad(set_to_none=False)
         losses: Losses = self.network(self.batches[texts])
-        torch.stack(list(losses.values())).sum().backward()
+        _total(losses).backward()
         self.optimiser.step()
         if not self._totals:
             self._totals = {name: torch.zeros_like(loss) for name, loss in losses.items()}
@@ -85,8 +87,12 @@ class Trainer:
     def evaluate(self, batches: Batches) -> float:
         self.network.eval()
         same_every_epoch = batches.deal(np.random.default_rng(0))
-        losses = [sum(self.network(batches[texts]).values()) for texts in same_every_epoch]
+        losses = [_total(self.network(batches[texts])) for texts in same_every_epoch]
         return torch.stack(losses).mean().item()
+
+
+def _total(losses: Losses) -> Tensor:
+    return torch.stack(list(losses.values())).sum()
 
 
 def _require_finite(losses: dict[str, float], epoch: int) -> None:

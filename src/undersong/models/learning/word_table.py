@@ -2,7 +2,8 @@
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
+from torch.nn import functional as F
 
 
 class WordTable(nn.Module):
@@ -17,6 +18,11 @@ class WordTable(nn.Module):
         """For an optimiser. A frozen table gets no gradient, and so never moves."""
         rate = scratch_rate if self.mode == "scratch" else finetune_rate
         return {"params": [self.vectors], "lr": rate}
+
+
+def look_up(ids: Tensor, table: Tensor) -> Tensor:
+    """On a CPU the gradient is sparse, since allocating a dense one costs more than the step."""
+    return F.embedding(ids, table, sparse=table.is_cpu)
 
 
 def random_vectors(n_words: int, dimensions: int) -> np.ndarray:

@@ -1,5 +1,7 @@
 """From theta to the probability of words. A topic is a vector in the word table's space."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -48,5 +50,25 @@ class Product(Decoder):
 
 class CosineProduct(Product):
     def affinities(self, vectors: Tensor) -> Tensor:
+        return _UnitRowsProduct.apply(vectors, self.options.topic_scale * F.normalize(self.topics))
+
+
+class _UnitRowsProduct(torch.autograd.Function):
+    """`normalize(vectors) @ topics.T`, without autograd's five temporaries of the table's size."""
+
+    @staticmethod
+    def forward(context: Any, vectors: Tensor, topics: Tensor) -> Tensor:
         lengths = vectors.norm(dim=1, keepdim=True).clamp_min(1e-3)
-        return vectors @ F.normalize(self.topics).T * (self.options.topic_scale / lengths)
+        product = vectors @ topics.T / lengths
+        context.save_for_backward(vectors, topics, lengths, product)
+        return product
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, Tensor]:
+        vectors, topics, lengths, product = context.saved_tensors
+        gradient = gradient / lengths
+        to_vectors = None
+        if context.needs_input_grad[0]:
+            outwards = (gradient * product).sum(dim=1, keepdim=True) / lengths
+            to_vectors = (gradient @ topics).addcmul_(vectors, outwards, value=-1)
+        return to_vectors, gradient.T @ vectors

@@ -5,8 +5,9 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from undersong.models.learning.batches import Batch
+from undersong.models.learning.dropout import Dropout
+from undersong.models.learning.word_table import look_up
 from undersong.models.neural.options import Options
-from undersong.models.neural.shortlist import Shortlist
 
 
 class Encoder(nn.Module):
@@ -47,12 +48,12 @@ class Bag(Encoder):
             self.from_sentence = nn.Linear(sentence_size, options.hidden, bias=False)
         self.rest = _after_first_layer(options)
 
-    def forward(self, batch: Batch, words: Shortlist) -> Tensor:
+    def forward(self, batch: Batch, table: Tensor) -> Tensor:
         weights = self.weights(batch)
         if self.options.first_layer == "counts":
             first = batch.layout.bag(batch.ids, self.weight, weights) + self.bias
         else:
-            summed = batch.layout.bag(words.ids, words.vectors, weights)
+            summed = batch.layout.bag(batch.ids, table, weights)
             first = self.from_table(F.normalize(summed, eps=1e-6))
         if batch.extra is not None:
             first = first + self.from_sentence(batch.extra)
@@ -74,7 +75,7 @@ class Sentence(Encoder):
         self.from_sentence = nn.Linear(sentence_size, options.hidden)
         self.rest = _after_first_layer(options)
 
-    def forward(self, batch: Batch, words: Shortlist) -> Tensor:
+    def forward(self, batch: Batch, table: Tensor) -> Tensor:
         return self.rest(self.from_sentence(batch.extra))
 
 
@@ -85,13 +86,14 @@ class Recurrent(Encoder):
         super().__init__(options, n_words, dimensions, sentence_size)
         self.from_word = nn.Linear(dimensions, 4 * options.hidden)
         self.from_state = nn.Linear(options.hidden, 4 * options.hidden, bias=False)
+        self.dropout = Dropout(options.dropout)
         self.gain = dimensions**0.5 if options.standardise else 1.0  # inputs of unit variance
 
-    def forward(self, batch: Batch, words: Shortlist) -> Tensor:
+    def forward(self, batch: Batch, table: Tensor) -> Tensor:
         # Written out, since `nn.LSTM` needs texts x longest text, or a slow path for packed input.
         order, inverse = batch.layout.by_position
         weights = self.gain * self.weights(batch)[order, None]
-        inputs = self.from_word(weights * F.embedding(words.ids[order], words.vectors))
+        inputs = self.from_word(weights * look_up(batch.ids[order], table))
         state = cell = inputs.new_zeros(len(batch.lengths), self.options.hidden)
         states = []
         for from_word in inputs.split(batch.layout.texts_at_position):
@@ -102,8 +104,7 @@ class Recurrent(Encoder):
             cell = torch.addcmul(keep * cell[:running], admit, 2 * candidate - 1)
             state = show * cell.tanh()
             states.append(state)
-        features = F.embedding(inverse, torch.cat(states))
-        return F.dropout(features, self.options.dropout, self.training)
+        return self.dropout(F.embedding(inverse, torch.cat(states)))
 
     def pool(self, theta: Tensor, batch: Batch) -> Tensor:
         if self.options.pooling == "mean":
@@ -128,4 +129,4 @@ def _after_first_layer(options: Options) -> nn.Sequential:
         layers += (
             [nn.BatchNorm1d(options.hidden), nn.ReLU()] if options.batch_norm else [nn.Softplus()]
         )
-    return nn.Sequential(*layers, nn.Dropout(options.dropout))
+    return nn.Sequential(*layers, Dropout(options.dropout))

@@ -57,7 +57,7 @@ class RecurrentSticks(Link):
         n_topics = len(self.change)
         shift = torch.eye(n_topics, dtype=latent.dtype, device=latent.device).roll(1, dims=1)
         recurrence = shift + self.change / n_topics
-        states = [self.start]
+        states: list[Tensor] = [self.start]
         for _ in range(n_topics - 2):
             states.append(F.normalize((states[-1] @ recurrence).tanh()))
         return break_sticks(self.sharpness * latent @ torch.cat(states).T + self.bias)

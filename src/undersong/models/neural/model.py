@@ -111,6 +111,7 @@ class NeuralTopicModel:
 
     def _ready_for_inference(self) -> None:
         # Rounding depends on a batch's size. In double precision it is too small to change a topic.
+        self.network.zero_grad()
         self.network.to(CPU).double().eval().requires_grad_(False)
 
     def _sentences(self, corpus: Corpus) -> np.ndarray | None:

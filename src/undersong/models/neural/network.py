@@ -48,10 +48,11 @@ class TopicNetwork(nn.Module):
 
     def forward(self, batch: Batch) -> Losses:
         options = self.options
-        words = self._words(batch, options.sampled_words if self.training else 0)
         shown, scored = self._mask(batch)
-        theta, kl = self._infer(shown, words)
+        words = self._shortlist(batch, scored)
+        # Before the encoder, so that autograd can add the table's two gradients in place.
         affinities = self.decoder.affinities(words.vectors)
+        theta, kl = self._infer(shown)
         losses = {} if kl is None else {"kl": options.kl_weight * self.encoder.mean(kl, shown)}
         weight: Tensor | float = 1 / len(theta)
         if self.penalty == "angle":
@@ -70,19 +71,29 @@ class TopicNetwork(nn.Module):
         return {"reconstruction": -weight * self._score(theta, affinities, words, scored)} | losses
 
     def theta(self, batch: Batch) -> Tensor:
-        return self._infer(batch, self._words(batch))[0]
+        return self._infer(batch)[0]
 
     def log_likelihood(self, theta: Tensor, batch: Batch) -> Tensor:
         """Of all the batch's tokens, given each text's theta."""
-        words = self._words(batch)
+        words = self._vocabulary(batch)
         return self._score(theta, self.decoder.affinities(words.vectors), words, batch)
 
     def topic_words(self) -> Tensor:
         affinities = self.decoder.affinities(self.table.vectors)
         return self.decoder.log_topic_words(affinities, self.background).exp().T
 
-    def _words(self, batch: Batch, sampled_words: int = 0) -> Shortlist:
-        return shortlist(self.table.vectors, self.background, batch.ids, sampled_words)
+    def _vocabulary(self, batch: Batch) -> Shortlist:
+        return Shortlist(self.table.vectors, self.background, batch.ids)
+
+    def _shortlist(self, batch: Batch, scored: Batch) -> Shortlist:
+        options, whole = self.options, self._vocabulary(batch)
+        if not self.training or not options.sampled_words:
+            return whole
+        needed, most = batch, len(batch.ids)
+        if options.masking and self.penalty != "sinkhorn":  # transport needs every word
+            # The size is fixed, so it allows for eight standard deviations more than the mean.
+            needed, most = scored, min(most, math.ceil(options.masking * most + 4 * most**0.5))
+        return shortlist(whole, needed.mask, most + options.sampled_words)
 
     def _mask(self, batch: Batch) -> tuple[Batch, Batch]:
         """The tokens that the encoder sees, and the others, which the decoder must predict.
@@ -104,6 +115,6 @@ class TopicNetwork(nn.Module):
             log_tokens = torch.logaddexp(log_tokens + math.log1p(-share), from_background)
         return (log_tokens * batch.mask).sum()
 
-    def _infer(self, batch: Batch, words: Shortlist) -> tuple[Tensor, Tensor | None]:
-        latent, kl = self.posterior(self.encoder(batch, words))
+    def _infer(self, batch: Batch) -> tuple[Tensor, Tensor | None]:
+        latent, kl = self.posterior(self.encoder(batch, self.table.vectors))
         return self.encoder.pool(self.link(latent), batch), kl

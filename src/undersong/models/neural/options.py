@@ -5,6 +5,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from undersong.core.errors import InputError
 from undersong.core.settings import require_choice
 
@@ -33,9 +35,9 @@ class Options:
     learning_rate: float = 0.005
     decoder_rate: float = 0.003
     table_rate: float = 0.001
-    sampled_words: int = 1024
+    sampled_words: int = 384
     kl_weight: float = 0.05
-    angle_weight: float = 1.0
+    angle_weight: float = 10.0
     dirichlet: float = 1.0
     pooling: str = "max"
     mmd_weight: float = 1.0
@@ -68,7 +70,6 @@ PAPER = Options(
     table_rate=0.0001,
     sampled_words=0,
     kl_weight=1.0,
-    angle_weight=10.0,
     topic_scale=1.0,
     sinkhorn_steps=2000,
 )
@@ -86,6 +87,8 @@ def override(
     base: Options, given: Mapping[str, Any], known: Collection[str], model: str
 ) -> Options:
     """Refuses an option that is not among `known`, and a value that the option cannot take."""
+    # A grid search may give NumPy scalars, which would not save as JSON.
+    given = {name: v.item() if isinstance(v, np.generic) else v for name, v in given.items()}
     for name, value in given.items():
         require_choice(f"option of {model}", name, known)
         if name in CHOICES:
@@ -98,7 +101,7 @@ def override(
 def _unmet_need(name: str, value: Any, kind: type) -> str | None:
     if kind is bool:
         return None if isinstance(value, bool) else "true or false"
-    valid = isinstance(value, int | kind) and not isinstance(value, bool) and math.isfinite(value)
+    valid = type(value) in (int, kind) and math.isfinite(value)
     number = "a whole number" if kind is int else "a number"
     if name in SHARES:
         return None if valid and 0 <= value < 1 else "at least 0 and below 1"

@@ -58,16 +58,25 @@ UNMASKED = {"masking": 0.0}
 """A sentence embedding has seen every word, so there is none to hide."""
 
 RECIPES = {
-    "nvdm": Recipe(Bag, Gaussian, Link, Product, "angle", defaults={"sharpness": 0.15}),
+    "nvdm": Recipe(
+        Bag, Gaussian, Link, Product, "angle", defaults={"sharpness": 0.1, "topic_scale": 20.0}
+    ),
     "nvlda": Recipe(Bag, DirichletSurrogate, Softmax, Mixture, "angle"),
     "prodlda": Recipe(Bag, DirichletSurrogate, Softmax, Product, "angle"),
     "gsm": Recipe(Bag, Gaussian, LinearSoftmax, Mixture, "angle"),
-    "gsb": Recipe(Bag, Gaussian, Sticks, Mixture, "angle"),
-    "rsb": Recipe(Bag, Gaussian, RecurrentSticks, Mixture, "angle"),
+    "gsb": Recipe(Bag, Gaussian, Sticks, Mixture, "angle", defaults={"sharpness": 1.4}),
+    "rsb": Recipe(Bag, Gaussian, RecurrentSticks, Mixture, "angle", defaults={"sharpness": 1.4}),
     "wlda": Recipe(Bag, Point, Softmax, Product, "mmd", defaults=SPARSE_PRIOR, paper=SPARSE_PRIOR),
-    "nstm": Recipe(Shares, Point, Softmax, CosineProduct, "sinkhorn"),
+    "nstm": Recipe(
+        Shares,
+        Point,
+        Softmax,
+        CosineProduct,
+        "sinkhorn",
+        defaults={"reconstruction_weight": 0.15, "topic_scale": 15.0},
+    ),
     "etm": Recipe(Shares, Gaussian, Softmax, Mixture),
-    "retm": Recipe(Recurrent, Gaussian, Softmax, Mixture, defaults={"hidden": 64}),
+    "retm": Recipe(Recurrent, Gaussian, Softmax, Mixture, defaults={"hidden": 48}),
     "ctm": Recipe(
         Bag, DirichletSurrogate, Softmax, Product, reads_sentences=True, defaults=UNMASKED
     ),

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
-from torch.nn import functional as F
+
+from undersong.models.learning.word_table import look_up
 
 
 @dataclass(frozen=True)
@@ -14,23 +15,24 @@ class Shortlist:
     bias: Tensor
     """Added to each listed word's logit."""
     ids: Tensor
-    """The place in the list of each token of the batch."""
+    """The place in the list of each token of the batch, if it is needed."""
 
 
-def shortlist(vectors: Tensor, bias: Tensor, ids: Tensor, sampled_words: int) -> Shortlist:
-    """The words of `ids` and a random sample of the others; every word if `sampled_words` is 0.
+def shortlist(whole: Shortlist, needed: Tensor, size: int) -> Shortlist:
+    """The words of the `needed` tokens, which must be fewer than `size`, and random others.
 
     A sampled word's bias is raised to stand for those left out, which makes the denominator of a
     softmax over the list an unbiased estimate of the whole vocabulary's.
     """
-    size = len(ids) + sampled_words
-    if not sampled_words or size >= len(vectors):
-        return Shortlist(vectors, bias, ids)
-    present = torch.zeros_like(bias).index_fill_(0, ids, 1)
-    words = (present + torch.rand_like(bias) / 2).topk(size, sorted=False).indices.sort().values
-    stands_for = (len(vectors) - present.sum()) / (size - present.sum())
+    if size >= len(whole.vectors):
+        return whole
+    present = torch.zeros_like(whole.bias).index_add_(0, whole.ids, needed).sign()
+    words = (present + torch.rand_like(present) / 2).topk(size, sorted=False).indices
+    stands_for = (len(present) - present.sum()) / (size - present.sum())
+    places = torch.zeros_like(present, dtype=torch.int64)
+    places.index_copy_(0, words, torch.arange(size, device=words.device))
     return Shortlist(
-        F.embedding(words, vectors),
-        bias[words] + (1 - present[words]) * stands_for.log(),
-        torch.searchsorted(words, ids),
+        look_up(words, whole.vectors),
+        whole.bias[words] + (1 - present[words]) * stands_for.log(),
+        places[whole.ids],
     )

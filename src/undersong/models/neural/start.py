@@ -11,6 +11,8 @@ from undersong.core.corpus import Tokens
 from undersong.models.learning.word_table import random_vectors, unit_rows
 
 MAX_TEXTS_TO_GROUP = 20_000
+RESTART_BUDGET = 150_000
+"""Texts x topics x restarts. With few topics, one unlucky start costs the most."""
 ROUNDS = 2
 PRIOR_USES = 3
 """A word's company is shrunk as if it had this many more uses, in average texts."""
@@ -22,7 +24,7 @@ class Survey:
     """A first look at the corpus, which describes each word by the texts that it is used in."""
 
     focus: np.ndarray
-    """How alike the texts that use each word are: low for "use", high for "excel", one on average."""
+    """How alike each word's texts are: low for "use", high for "excel", and one on average."""
     features: np.ndarray
     """For the first texts, the company that their words keep."""
 
@@ -39,13 +41,15 @@ class Survey:
         self.focus = focus / focus[lemmas.ids].mean()
 
     def groups(self, n_topics: int, seed: int) -> np.ndarray:
-        kmeans = KMeans(min(n_topics, len(self.features)), n_init=1, max_iter=30, random_state=seed)
+        n_texts = len(self.features)
+        restarts = np.clip(RESTART_BUDGET // (n_texts * n_topics), 1, 10)
+        kmeans = KMeans(min(n_topics, n_texts), n_init=restarts, max_iter=30, random_state=seed)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)  # some groups may be empty
             return kmeans.fit_predict(self.features)
 
     def directions(self, groups: np.ndarray, n_topics: int) -> np.ndarray:
-        """Where each group's words lie in the table, seen from the others; random if it is empty."""
+        """Where each group's words lie in the table, seen from the others; random if empty."""
         members = sparse.eye_array(n_topics, format="csc")[:, groups]
         centres = unit_rows(members @ self._mean_vectors)
         return unit_rows(centres + JITTER * random_vectors(*centres.shape))
