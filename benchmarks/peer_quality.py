@@ -22,43 +22,70 @@ PEERS = ["bertopic_defaults", "bertopic_tuned", "bertopic_kmeans", "turftopic", 
 OURS = ["undersong", "undersong_auto"]
 
 
+Job = dict[str, Any]
+
+
 def measure(
-    corpus: Path, contender: str, seeds: list[int], python: str, work: Path
-) -> dict[str, float]:
-    """Groups are scored on the whole corpus. Words come from one half and are scored on the other."""
-    table = pd.read_parquet(corpus).rename_axis("row").reset_index().sample(frac=1, random_state=0)
-    half = len(table) // 2
-    parts = {"whole": table, "half": table[:half]}
-    runs = [("whole", seed) for seed in seeds] + [("half", seeds[0])]
-    jobs: list[dict[str, Any]] = []
-    for part, seed in runs:
-        parts[part].to_parquet(texts := work / f"{corpus.stem}-{part}.parquet")
-        jobs.append(
-            {
-                "contender": contender.removesuffix("_auto"),
-                "texts": str(texts),
-                "topics": None if contender.endswith("_auto") else table["label"].nunique(),
-                "seed": seed,
-                "embeddings": str(work / f"{corpus.stem}.npy"),
-                "output": str(work / f"{corpus.stem}-{contender}-{part}-{seed}.json"),
-            }
+    corpora: list[Path], contenders: list[str], seeds: list[int], python: str, work: Path
+) -> str:
+    tables = {
+        path.stem: pd.read_parquet(path)
+        .rename_axis("row")
+        .reset_index()
+        .sample(frac=1, random_state=0)
+        for path in corpora
+    }
+    plan = {
+        (contender, name): _jobs(
+            name, table, contender, seeds if contender == "undersong" else seeds[:1], work
         )
-    if missing := [job for job in jobs if not Path(job["output"]).exists()]:
-        interpreter = sys.executable if contender in OURS else python
-        subprocess.run(
-            [interpreter, CONTENDERS, json.dumps(missing)], check=True, stdout=sys.stderr
-        )
+        for contender in contenders
+        for name, table in tables.items()
+    }
+    for interpreter, names in (
+        (sys.executable, OURS),
+        (python, PEERS),
+    ):  # UMAP compiles once per process
+        jobs = [job for (contender, _), jobs in plan.items() if contender in names for job in jobs]
+        if missing := [job for job in jobs if not Path(job["output"]).exists()]:
+            subprocess.run(
+                [interpreter, CONTENDERS, json.dumps(missing)], check=True, stdout=sys.stderr
+            )
+    return _report({key: _score(tables[key[1]], jobs) for key, jobs in plan.items()})
+
+
+def _jobs(
+    name: str, table: pd.DataFrame, contender: str, seeds: list[int], work: Path
+) -> list[Job]:
+    """Groups are scored on the whole corpus; words from one half are scored on the other."""
+    table.to_parquet(work / f"{name}-whole.parquet")
+    table[: len(table) // 2].to_parquet(work / f"{name}-half.parquet")
+    return [
+        {
+            "contender": contender.removesuffix("_auto"),
+            "texts": str(work / f"{name}-{part}.parquet"),
+            "topics": None if contender.endswith("_auto") else table["label"].nunique(),
+            "seed": seed,
+            "embeddings": str(work / f"{name}.npy"),
+            "output": str(work / f"{name}-{contender}-{part}-{seed}.json"),
+        }
+        for part, seed in [*(("whole", seed) for seed in seeds), ("half", seeds[0])]
+    ]
+
+
+def _score(table: pd.DataFrame, jobs: list[Job]) -> dict[str, float]:
     *wholes, from_half = (json.loads(Path(job["output"]).read_text()) for job in jobs)
     truth = pd.factorize(table["label"])[0]
     scores = pd.DataFrame(
-        agreement(truth, np.array(result["labels"])) | {"topics": len(result["words"])}
-        for result in wholes
+        agreement(truth, np.array(run["labels"])) | {"topics": len(run["words"])} for run in wholes
     )
-    unseen = Tokens.from_lists(re.findall(r"\w+", text.lower()) for text in table["text"][half:])
+    unseen = Tokens.from_lists(
+        re.findall(r"\w+", text.lower()) for text in table["text"][len(table) // 2 :]
+    )
     return {**scores.mean(), "npmi": npmi(from_half["words"], unseen)}
 
 
-def report(results: dict[tuple[str, str], dict[str, float]]) -> str:
+def _report(results: dict[tuple[str, str], dict[str, float]]) -> str:
     table = pd.DataFrame(results).T
     blocks = []
     for metric in ("accuracy", "nmi", "npmi", "topics"):

@@ -40,18 +40,10 @@ def main() -> None:
         return fetch(list_datasets()[name], options.data)
 
     if "quality" in options.parts:
-        results = {
-            (contender, name): peer_quality.measure(
-                corpus(name),
-                contender,
-                options.seeds if contender == "undersong" else options.seeds[:1],
-                python,
-                options.work,
-            )
-            for contender in options.contenders
-            for name in options.corpora
-        }
-        print(peer_quality.report(results))
+        corpora = list(map(corpus, options.corpora))
+        print(
+            peer_quality.measure(corpora, options.contenders, options.seeds, python, options.work)
+        )
     if "fit" in options.parts:
         titles = pd.read_parquet(corpus("stc-stackoverflow"))["text"]
         print(*peer_speed.fitting("20,000 titles", titles, python), sep="\n")

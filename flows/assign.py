@@ -1,11 +1,11 @@
 from pathlib import Path
 from typing import Any
 
-from prefect import flow, task
-from prefect.cache_policies import NO_CACHE
+from prefect import flow
 
 from undersong.assigning import assign_files
 from undersong.config import Config
+from undersong.tasks.stage import plain_task
 
 
 @flow(name="undersong-assign", persist_result=False)
@@ -13,5 +13,5 @@ def assign(
     inputs: list[str], output: str, settings: dict[str, Any] | None = None
 ) -> dict[str, Any]:
     """Label posts with the published model."""
-    label = task(assign_files, cache_policy=NO_CACHE, persist_result=False)
+    label = plain_task(assign_files)
     return label(inputs, Path(output), Config.from_settings(settings or {}))

@@ -4,9 +4,10 @@ from prefect import flow
 
 from undersong.comparing.grid import variants
 from undersong.config import Config
-from undersong.flows.prepare import prepare
+from undersong.flows.steps import gather, prepare
 from undersong.sources import Sources
 from undersong.tasks.compare import rank, try_variant
+from undersong.tasks.ingest import read
 from undersong.tracking.runs import Tracker
 from undersong.workspace.folder import Workspace
 
@@ -25,9 +26,10 @@ def compare(
     sources = Sources.find(inputs, config)
     workspace = Workspace(config.workspace)
     with workspace.changing():
-        prepared = prepare(workspace, config, sources)
+        gathered = gather(workspace, sources, read(workspace, sources.feed, config.feed))
+        prepared = prepare(workspace, config, sources, gathered)
         with Tracker(workspace, config.experiment).run("compare") as parent:
             parent.log({"models": models, "embeddings": embeddings, "seeds": seeds}, {})
-            parent.log_data(prepared["ingest"].notes)
+            parent.log_data(prepared["ingest"].notes | prepared["validate"].notes)
             rows = [try_variant(workspace, prepared, sources, variant, parent) for variant in grid]
             return rank(workspace, rows, parent)

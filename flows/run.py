@@ -3,12 +3,12 @@ from typing import Any
 from prefect import flow
 
 from undersong.config import Config
-from undersong.flows.prepare import prepare
+from undersong.flows.steps import fit, gather
+from undersong.publishing.result import Result, Summary
 from undersong.sources import Sources
-from undersong.tasks.describe import describe
-from undersong.tasks.evaluate import evaluate
-from undersong.tasks.publish import Summary, publish
-from undersong.tasks.train import train
+from undersong.tasks.describe import challenge
+from undersong.tasks.ingest import read
+from undersong.tasks.publish import publish
 from undersong.workspace.folder import Workspace
 
 
@@ -19,13 +19,7 @@ def run(inputs: list[str], settings: dict[str, Any] | None = None) -> Summary:
     sources = Sources.find(inputs, config)
     workspace = Workspace(config.workspace)
     with workspace.changing():
-        stages = prepare(workspace, config, sources)
-        cleaned, embedded = stages["clean"], stages["vocabulary"]
-        trained = stages["train"] = train(workspace, cleaned, embedded, config.model)
-        stages["evaluate"] = evaluate(
-            workspace, cleaned, embedded, trained, sources.reference, False
-        )
-        stages["describe"] = describe(
-            workspace, cleaned, trained, config.feed.timezone, sources.contracts
-        )
-        return publish(workspace, config, stages)
+        stages = gather(workspace, sources, read(workspace, sources.feed, config.feed))
+        stages = fit(workspace, config, sources, stages)
+        draft = challenge(config, stages, Result.current(workspace), None)
+        return publish(workspace, draft.noting(command="run"), sources.contracts)

@@ -3,8 +3,6 @@ from datetime import UTC, datetime
 from typing import Any
 
 import pandas as pd
-from prefect import task
-from prefect.cache_policies import NO_CACHE
 
 from undersong.comparing.grid import identity
 from undersong.comparing.leaderboard import leaderboard
@@ -13,6 +11,7 @@ from undersong.core.progress import log
 from undersong.core.settings import ModelSettings
 from undersong.sources import Sources
 from undersong.tasks.evaluate import evaluate
+from undersong.tasks.stage import plain_task
 from undersong.tasks.train import train
 from undersong.tracking.runs import Run
 from undersong.workspace.atomic import new_folder
@@ -22,7 +21,7 @@ from undersong.workspace.stages import Stage
 Row = dict[str, Any]
 
 
-@task(cache_policy=NO_CACHE, persist_result=False)
+@plain_task
 def try_variant(
     workspace: Workspace,
     prepared: dict[str, Stage],
@@ -37,9 +36,9 @@ def try_variant(
     cleaned, embedded = prepared["clean"], prepared["vocabulary"]
     with parent.child(name) as run:
         run.log(asdict(variant) | identity(variant), {})
-        run.log_data(prepared["ingest"].notes)
+        run.log_data(prepared["ingest"].notes | prepared["validate"].notes)
         try:
-            trained = train(workspace, cleaned, embedded, variant)
+            trained = train(workspace, cleaned, embedded, variant, None)
             scored = evaluate(workspace, cleaned, embedded, trained, sources.reference, True)
         except Exception as error:
             known = isinstance(error, InputError | TrainingError)
@@ -55,7 +54,7 @@ def try_variant(
     return row | {"mlflow_run_id": run.id}
 
 
-@task(cache_policy=NO_CACHE, persist_result=False)
+@plain_task
 def rank(workspace: Workspace, rows: list[Row], parent: Run) -> dict[str, Any]:
     """Save the leaderboard and every run's row, in the workspace and in MLflow."""
     if all(row["error"] for row in rows):

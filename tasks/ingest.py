@@ -1,27 +1,39 @@
-import hashlib
+from functools import partial
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from undersong.feeds.reading import POST_COLUMNS, read_feed
+from undersong.core.progress import track
+from undersong.feeds.reading import combine, read_file, require_rows
 from undersong.feeds.settings import FeedSettings
-from undersong.tasks.stage import stage
-from undersong.workspace.stages import Notes
+from undersong.monitoring.window import Window
+from undersong.tasks.stage import plain_task, stage
+from undersong.workspace.folder import Workspace
+from undersong.workspace.stages import Notes, Stage, reuse_or_build
+
+
+@plain_task
+def read(workspace: Workspace, files: list[Path], settings: FeedSettings) -> list[Stage]:
+    """Parse each file into a stage of its own, so that a night reads only new deliveries."""
+
+    def parse(file: Path, out: Path) -> Notes:
+        rows, notes = read_file(file, settings)
+        rows.to_parquet(out / "rows.parquet", index=False)
+        return notes
+
+    return [
+        reuse_or_build(workspace.stages, "read", [file, settings], partial(parse, file))
+        for file in track(files, "reading")
+    ]
 
 
 @stage
-def ingest(out: Path, files: list[Path], settings: FeedSettings) -> Notes:
-    """Read every row of the feed, good or bad, into one table."""
-    feed = read_feed(files, settings)
-    feed.rows.to_parquet(out / "rows.parquet", index=False)
-    return {"files": feed.files, "digest": _digest(feed.rows[POST_COLUMNS])}
-
-
-def _digest(posts: pd.DataFrame, step: int = 100_000) -> str:
-    """The same for the same posts in any order or format. MLflow's own stops at 10,000 rows."""
-    chunks = (posts[start : start + step] for start in range(0, len(posts), step))
-    hashes = np.concatenate(
-        [pd.util.hash_pandas_object(chunk, index=False, categorize=False) for chunk in chunks]
-    )
-    return hashlib.sha256(np.sort(hashes).tobytes()).hexdigest()[:32]
+def ingest(out: Path, files: list[Stage], window: Window | None) -> Notes:
+    """Gather the rows, good or bad, of the whole feed or of one window."""
+    if window is None:
+        require_rows([file.notes for file in files])
+    parts = (pd.read_parquet(file / "rows.parquet") for file in files)
+    rows = combine(list(map(window.select, parts) if window else parts))
+    rows.to_parquet(out / "rows.parquet", index=False)
+    read_rows = sum(file.notes["rows"] for file in files)
+    return {"files": [file.notes for file in files], "outside_window": read_rows - len(rows)}

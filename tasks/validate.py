@@ -1,5 +1,7 @@
+import hashlib
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from undersong.tasks.stage import stage
@@ -17,4 +19,17 @@ def validate(out: Path, ingested: Stage, contract: Path) -> Notes:
     results = require(screening.checks)
     screening.posts.to_parquet(out / "posts.parquet", index=False)
     screening.quarantine.to_parquet(out / "quarantine.parquet", index=False)
-    return {"rows": screening.rows, "quarantine": screening.reasons, "contracts": results}
+    screening.deleted.to_parquet(out / "deleted.parquet", index=False)
+    return {
+        "digest": _digest(screening.posts),
+        "rows": screening.rows,
+        "quarantine": screening.reasons,
+        "contracts": results,
+    }
+
+
+def _digest(posts: pd.DataFrame, step: int = 100_000) -> str:
+    """The same for the same posts in any order or format. MLflow's own stops at 10,000 rows."""
+    chunks = (posts[start : start + step] for start in range(0, len(posts) + 1, step))
+    hashes = [pd.util.hash_pandas_object(chunk, index=False, categorize=False) for chunk in chunks]
+    return hashlib.sha256(np.sort(np.concatenate(hashes)).tobytes()).hexdigest()[:32]

@@ -9,7 +9,8 @@ from undersong.core.errors import ContractError
 from undersong.core.settings import ModelSettings
 from undersong.core.vocabulary import Vocabulary, WordVectors
 from undersong.embeddings.coverage import measure_coverage
-from undersong.labelling.training import embed_words
+from undersong.embeddings.memory import recall, remember, vector_column, vector_matrix
+from undersong.labelling.training import embed_words, encoder_for
 from undersong.tasks.clean import read_sample
 from undersong.tasks.stage import stage
 from undersong.text.vocabulary import build_vocabulary
@@ -18,18 +19,26 @@ from undersong.workspace.stages import Notes, Stage
 
 @stage
 def vocabulary(
-    out: Path, cleaned: Stage, settings: ModelSettings, sources: list[Path], contract: Path
+    out: Path,
+    cleaned: Stage,
+    settings: ModelSettings,
+    known: list[Path],
+    sources: list[Path],
+    contract: Path,
 ) -> Notes:
     """Choose the words, give each a vector, and check how many the source knew.
 
-    `sources` are the files that `settings` name: a change in them makes a new stage.
+    `known` are embeddings from the night before. `sources` are the files that `settings` name:
+    a change in them makes a new stage.
     """
     from undersong.contracts.checking import check, require
 
     sample = read_sample(cleaned)
     words = build_vocabulary(sample.words, sample.lemmas)
     lemmas = sample.corpus(words).lemmas
-    vectors = embed_words(sample, words, settings)
+    encoder = recall(encoder_for(sample, settings), known)
+    vectors = embed_words(sample, words, settings, encoder)
+    remember(encoder, out / "word-embeddings.parquet")
     coverage = measure_coverage(lemmas, vectors.found)
     uses = np.bincount(lemmas.ids, minlength=len(words))
     table = pd.DataFrame(
@@ -43,8 +52,11 @@ def vocabulary(
         missing = ", ".join(entry["word"] for entry in coverage["missing"][:5])
         raise ContractError(f"{error} Commonest missing words: {missing or 'none'}.") from None
     table.to_parquet(out / "vocabulary.parquet", index=False)
-    rows = pa.FixedSizeListArray.from_arrays(vectors.matrix.ravel(), vectors.matrix.shape[1])
-    pq.write_table(pa.table({"vector": rows}), out / "vectors.parquet", use_dictionary=False)
+    pq.write_table(
+        pa.table({"vector": vector_column(vectors.matrix)}),
+        out / "vectors.parquet",
+        use_dictionary=False,
+    )
     return {
         "coverage": {"source": settings.vectors, "words": len(words)} | coverage,
         "contracts": results,
@@ -53,6 +65,6 @@ def vocabulary(
 
 def read_vocabulary(embedded: Stage) -> tuple[Vocabulary, WordVectors]:
     table = pd.read_parquet(embedded / "vocabulary.parquet")
-    values = pq.read_table(embedded / "vectors.parquet")["vector"].combine_chunks().flatten()
-    vectors = WordVectors(np.array(values).reshape(len(table), -1), table["found"].to_numpy())
+    matrix = vector_matrix(pq.read_table(embedded / "vectors.parquet")["vector"])
+    vectors = WordVectors(matrix, table["found"].to_numpy())
     return Vocabulary(table["lemma"].tolist(), table["word"].tolist()), vectors

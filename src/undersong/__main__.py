@@ -1,3 +1,3 @@
-from undersong.cli.main import main
+from undersong.cli.main import run_and_exit
 
-raise SystemExit(main())
+run_and_exit()

@@ -7,7 +7,7 @@ from typing import Any
 from undersong.config import Config
 from undersong.feeds.export import check_output, export
 from undersong.feeds.files import find_files
-from undersong.feeds.reading import drop_repeats, read_feed
+from undersong.feeds.reading import are_deleted, drop_repeats, read_feed
 from undersong.labelling import storage
 from undersong.text.clean import clean
 from undersong.workspace.folder import Workspace
@@ -22,13 +22,19 @@ def assign_files(inputs: Sequence[str], output: Path, config: Config) -> dict[st
     check_output(output, [*files, workspace.published, workspace.stages])
     labeller, _ = storage.load(workspace.published_result() / "model", config.model.device)
     rows = read_feed(files, config.feed).rows
-    posts = drop_repeats(rows)
+    deleted = are_deleted(rows)
+    posts = drop_repeats(rows[~deleted])
     unreadable = posts["problem"].notna()
     posts = posts.join(labeller.assign(clean(posts["text"].mask(unreadable))))
     posts["status"] = posts["status"].mask(unreadable, "unreadable")
     export(posts[COLUMNS], output)
     return {
         "output": str(output),
-        "rows": {"read": len(rows), "duplicates": len(rows) - len(posts), "posts": len(posts)},
+        "rows": {
+            "read": len(rows),
+            "deleted": int(deleted.sum()),
+            "duplicates": int((~deleted).sum()) - len(posts),
+            "posts": len(posts),
+        },
         "statuses": posts["status"].value_counts().to_dict(),
     }

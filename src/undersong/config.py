@@ -1,5 +1,6 @@
 """Every setting of a command, under the one name that flags, TOML files and flows share."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -16,13 +17,24 @@ FEED_KEYS = [field.name for field in fields(FeedSettings)]
 MODEL_KEYS = [
     "topics" if field.name == "n_topics" else field.name for field in fields(ModelSettings)
 ]
-KEYS = [*FEED_KEYS, *MODEL_KEYS, "workspace", "contracts", "reference", "experiment"]
+KEYS = [
+    *FEED_KEYS,
+    *MODEL_KEYS,
+    "workspace",
+    "contracts",
+    "reference",
+    "experiment",
+    "window",
+    "keep",
+]
 PATH_KEYS = ("workspace", "contracts", "reference")
 NAME_OR_PATH_KEYS = ("vectors", "encoder")
 _NOT_TEXT: dict[str, Any] = {
     "topics": int | str,
     "granularity": int | float,
     "seed": int,
+    "keep": int,
+    "window": int | str,
     "epochs": int,
     "options": dict,
 }
@@ -36,6 +48,8 @@ class Config:
     contracts: Path | None
     reference: Path | None
     experiment: str
+    window: str
+    keep: int
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any]) -> Self:
@@ -53,7 +67,15 @@ class Config:
             contracts=paths.get("contracts"),
             reference=paths.get("reference"),
             experiment=settings.get("experiment", "undersong"),
+            window=str(settings.get("window", "7d")),
+            keep=settings.get("keep", 7),
         )
+        if config.keep < 1:
+            raise InputError("At least one result must be kept.")
+        if not re.fullmatch(r"[\w .-]+", config.experiment):
+            raise InputError(
+                "An experiment's name may hold letters, digits, spaces, dots and dashes."
+            )
         catalog.entry(config.model.model)
         return config
 

@@ -27,7 +27,8 @@ class TopicModel(TransformerMixin, BaseEstimator):
     """Find topics in raw short texts. docs/configuration.md explains each parameter.
 
     After fitting, `topics_` has a row per topic, `labels_` a topic per training text, and
-    `components_` the weight of each word of `vocabulary_` in each topic.
+    `components_` the weight of each word of `vocabulary_` in each topic. `topic_ids_` has the id of
+    each of its rows and of each column of `transform`: 0, 1, 2 ... unless a workspace published it.
     """
 
     def __init__(
@@ -126,6 +127,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
     def _adopt(self, labeller: Labeller, posts: list[int]) -> Self:
         self._labeller = labeller
         self.topics_ = labeller.topic_table(posts)
+        self.topic_ids_ = np.array(labeller.topics.ids)
         self.components_ = labeller.topics.word_weights
         self.vocabulary_ = labeller.vocabulary.words
         self.languages_ = labeller.lexicon.languages

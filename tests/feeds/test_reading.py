@@ -155,3 +155,17 @@ def test_exports_for_spreadsheets_hold_no_formulas(tmp_path):
     written = pd.read_csv(tmp_path / "a.csv")
     assert written.text.tolist() == ["'=1+1", "'@ann hi", "' -2", "a=b"]
     assert written.topic.tolist() == [-1] * 4
+
+
+def test_deletions_reach_across_files_and_spare_posts_that_only_share_an_id(tmp_path):
+    saved(tmp_path, "id,time,text\n1,2026-03-02,a\n2,2026-03-02,b\n3,2026-03-02,c\n", "a.csv")
+    saved(tmp_path, "id,time,text\n2,2026-03-02,[deleted]\n3,2026-03-09,[deleted]\n", "b.csv")
+    saved(tmp_path, "id,text,deleted\n1,,true\n4,d,false\n", "c.csv")
+    assert read_posts(tmp_path).text.tolist() == ["c", "d"]
+
+
+def test_overlapping_deliveries_without_ids_count_once_by_their_times(tmp_path):
+    twice = "time,text\n2026-03-02 09:00,thanks\n2026-03-02 09:00,thanks\n"
+    saved(tmp_path, twice, "a.csv")
+    saved(tmp_path, twice + "2026-03-03 09:00,thanks\n", "b.csv")
+    assert len(read_posts(tmp_path)) == 3

@@ -12,10 +12,9 @@ def keywords_of(*groups):
     labels = np.repeat(np.arange(len(groups)), [5 * len(group) for group in groups])
     words = tokenize(texts)
     lemmas = Lexicon(["en"]).lemmas(words.words)
-    vocabulary = build_vocabulary(words, lemmas)
-    corpus = build_corpus(texts, words, lemmas, vocabulary)
+    corpus = build_corpus(texts, words, lemmas, build_vocabulary(words, lemmas))
     weights = group_words(corpus.lemmas, labels, len(groups))
-    return choose_keywords(weights, corpus, vocabulary.ids(lemmas), labels)
+    return choose_keywords(weights, corpus, labels)
 
 
 def test_keywords_are_particular_lemmas_and_phrases_with_no_near_duplicates():

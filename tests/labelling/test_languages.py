@@ -1,6 +1,6 @@
-"""Synthetic posts on three subjects: every pairing of an opening and an ending."""
-
+import tomllib
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,30 +9,9 @@ from sklearn.metrics import adjusted_rand_score
 from undersong import TopicModel
 from undersong.embeddings.encoder import MULTILINGUAL
 
-PHRASES = {
-    "de": [
-        ("Mein Koffer ist |Die Koffer sind |Der schwere Koffer ist |Unser Gepäck und der Koffer sind ", "am Flughafen verloren gegangen|nach dem Flug nicht angekommen|beim Fliegen beschädigt worden|am Gepäckband verschwunden"),
-        ("Die Suppe ist |Die Suppen im Restaurant sind |Das Essen und die Suppe sind |Die Suppe vom Koch ist ", "sehr lecker gewürzt|leider kalt und versalzen|frisch mit Gemüse gekocht|zum Mittagessen köstlich"),
-        ("Die Mannschaft hat |Unsere Mannschaften haben |Die junge Mannschaft hat |Der Stürmer der Mannschaft hat ", "das Fußballspiel gewonnen|drei Tore geschossen|im Stadion das Finale erreicht|einen Elfmeter verschossen"),
-    ],
-    "es": [
-        ("Mi maleta |Una de las maletas |La maleta grande |La maleta con mi equipaje ", "se perdió en el aeropuerto|no llegó con el vuelo|se rompió en el avión|desapareció de la cinta de equipaje"),
-        ("La sopa |Una de las sopas del restaurante |La sopa de la cena |La sopa del cocinero ", "estaba muy sabrosa|llegó fría y salada|se cocina con verduras|es una comida deliciosa"),
-        ("El equipo |Uno de los equipos |Nuestro equipo de fútbol |El delantero del equipo ", "ganó el partido de ayer|marcó tres goles|jugó la final en el estadio|falló un penalti"),
-    ],
-    "zh": [
-        ("我的行李|我们的行李|托运的行李|那件很重的行李", "在机场丢了|没有跟航班一起到达|在飞机上被摔坏了|在机场被别人拿走了"),
-        ("这家餐厅的面条|餐厅的饺子|那个餐厅的晚饭|学校餐厅的米饭", "非常好吃|味道太咸了|做得很香很新鲜|又便宜又美味"),
-        ("我们的球队|这支足球球队|年轻的球队|去年的冠军球队", "赢了昨天的比赛|在比赛中进了三个球|在体育场踢进了决赛|罚丢了一个点球"),
-    ],
-    "ja": [
-        ("私の荷物が|預けた荷物が|大きな荷物が|旅行の荷物が", "空港でなくなりました|飛行機で届きませんでした|空港で壊れていました|別の便に積まれました"),
-        ("この店の料理は|レストランの料理は|夕食の料理は|母の料理は", "とても美味しかったです|味が濃すぎました|野菜が新鮮でした|スープが最高です"),
-        ("私たちのチームが|サッカーのチームが|若いチームが|地元のチームが", "昨日の試合に勝ちました|ゴールを三つ決めました|決勝の試合に進みました|リーグで優勝しました"),
-    ],
-}  # fmt: skip
+PHRASES = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text("utf-8"))
 KEYWORDS = {
-    "de": "koffer suppe mannschaft",
+    "de": "koffer eintopf mannschaft",
     "es": "maleta sopa equipo",
     "zh": "行李 餐厅 球队",
     "ja": "荷物 料理 チーム",
@@ -41,7 +20,7 @@ NOT_KEYWORDS = {
     "die",
     "der",
     "ist",
-    "suppen",
+    "eintöpfe",
     "la",
     "el",
     "las",
@@ -60,7 +39,7 @@ def posts(language):
     texts = [
         start + end
         for pair in PHRASES[language]
-        for start, end in product(*(p.split("|") for p in pair))
+        for start, end in product(*(p.split("|") for p in pair.values()))
     ]
     return texts, np.repeat(range(3), 16)
 

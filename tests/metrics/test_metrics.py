@@ -91,5 +91,7 @@ def test_perplexity_scores_the_half_that_the_model_has_not_seen():
             return len(hidden.ids) * np.log(1 / 7)
 
     tokens, model = Tokens.from_lists([list("abcde"), ["f"], list("ga")]), Uniform()
-    assert completion_perplexity(model, Corpus(["x"] * 3, tokens, tokens)) == pytest.approx(7)
+    assert completion_perplexity(
+        model, Corpus(["x"] * 3, tokens, tokens, np.arange(7))
+    ) == pytest.approx(7)
     assert model.given == (["a b", "g"], [list("cde"), ["a"]])

@@ -62,7 +62,7 @@ def test_the_wheel_holds_every_source_file(repository, tmp_path):
 
 
 def test_installed_from_a_git_url_it_runs_the_main_job(repository, tmp_path):
-    """pip builds a wheel and installs that. Only the dependencies are borrowed from this environment."""
+    """pip builds a wheel and installs that. Only the dependencies are borrowed."""
     call(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
     (next(tmp_path.glob("venv/lib/*/site-packages")) / "borrowed.pth").write_text(
         site.getsitepackages()[0]
@@ -83,6 +83,13 @@ def test_installed_from_a_git_url_it_runs_the_main_job(repository, tmp_path):
         python, "-c", "import undersong.flows as f; print(f.__file__)", cwd=tmp_path
     )
     assert "pothole" in call(
-        tmp_path / "venv/bin/undersong", "demo", "--posts", 1500, *NO_ENCODER, cwd=tmp_path
+        tmp_path / "venv/bin/undersong",
+        "demo",
+        "--posts",
+        900,
+        "--days",
+        2,
+        *NO_ENCODER,
+        cwd=tmp_path,
     )
     assert (tmp_path / "undersong-demo/current/report.html").exists()

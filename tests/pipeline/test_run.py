@@ -25,7 +25,24 @@ from command import (
 from undersong import TopicModel
 
 MARKUP = "<script>alert(1)</script><img src=x onerror=alert(2)> "
-TASKS = {"ingest", "validate", "clean", "vocabulary", "train", "evaluate", "describe", "publish"}
+PREDICT = """
+import json, sys, mlflow, pandas
+mlflow.set_tracking_uri(sys.argv[1])
+model, texts = mlflow.pyfunc.load_model(sys.argv[2]), json.load(sys.stdin)
+table = pandas.DataFrame({"id": 1, "text": texts})
+print([model.predict(posts).topic.tolist() for posts in (texts, table)])
+"""
+TASKS = {
+    "ingest",
+    "validate",
+    "clean",
+    "vocabulary",
+    "train",
+    "evaluate",
+    "challenge",
+    "publish",
+    "read",
+}
 
 
 @pytest.fixture(scope="module")
@@ -52,6 +69,7 @@ def test_every_row_is_accounted_for(first, feed, workspace):
     no_text = int(feed.label.isna().sum())
     assert first["rows"] == {
         "read": 1213, "quarantined": 3, "duplicates": 10, "excluded": 13,
+        "deleted": 0, "outside_window": 0,
         "posts": 1200, "assigned": 1200 - no_text, "unassigned": no_text,
     }  # fmt: skip
     quarantine = pd.read_parquet(workspace / "current/quarantine.parquet")
@@ -94,14 +112,9 @@ def test_mlflow_has_the_run_and_a_model_that_predicts(first, feed, fitted, works
     assert run.data.metrics["npmi"] == first["metrics"]["npmi"]
     assert run.data.metrics["coverage_tokens"] == 1
     assert run.inputs.dataset_inputs[0].dataset.digest == first["data"]["digest"]
-    script = (
-        "import sys, json, mlflow, pandas; mlflow.set_tracking_uri(sys.argv[1]); texts = json.load(sys.stdin);"
-        "model = mlflow.pyfunc.load_model(sys.argv[2]);"
-        "print([model.predict(x).topic.tolist() for x in (texts, pandas.DataFrame({'id': 1, 'text': texts}))])"
-    )
     texts = [*feed.text[:200], None]
     output = subprocess.check_output(
-        [sys.executable, "-c", script, uri, f"runs:/{run.info.run_id}/model"],
+        [sys.executable, "-c", PREDICT, uri, f"runs:/{run.info.run_id}/model"],
         input=json.dumps(texts),
         text=True,
         cwd=workspace.parent,
@@ -126,11 +139,7 @@ def test_only_stages_whose_inputs_changed_run_again(first, messy, workspace, tmp
         return {name for name, stage in summary["stages"].items() if not stage["reused"]}
 
     (tmp_path / "c.toml").write_text('topics = 3\nmodel = "kmeans-sentence"')
-    assert rebuilt("--config", tmp_path / "c.toml", "--topics", 5) == {
-        "train",
-        "evaluate",
-        "describe",
-    }
+    assert rebuilt("--config", tmp_path / "c.toml", "--topics", 5) == {"train", "evaluate"}
     assert len(pd.read_parquet(workspace / "current/topics.parquet")) == 5
     for stage in workspace.glob("stages/evaluate-*/metrics.parquet"):
         stage.write_bytes(b"cut")

@@ -9,7 +9,8 @@ import undersong
 from undersong.core.errors import InputError
 
 EXIT_STATUSES = (
-    "Exit status: 0 done; 1 a server or training failed; 2 bad usage or input, nothing changed."
+    "Exit status: 0 done; 1 a server or training failed; 2 bad usage or input, nothing changed; "
+    "3 the night's model was refused and the previous one kept."
 )
 
 
@@ -38,6 +39,40 @@ def build_parser() -> Parser:
 
     command("run", "fit one model on a feed and publish it", _feed, _one_model, _training)
     command("compare", "train a grid of models and rank them", _feed, _grid, _training)
+    nightly = command(
+        "nightly",
+        "retrain on a window of days, judge, and publish",
+        _feed,
+        _one_model,
+        _training,
+        _nights,
+    )
+    nightly.add_argument(
+        "--date",
+        default=None,
+        metavar="YYYY-MM-DD",
+        help="the window's last day; default: yesterday",
+    )
+    nightly.add_argument(
+        "--since", default=None, metavar="YYYY-MM-DD", help="first do every night from this one"
+    )
+    nightly.add_argument("--force", action="store_true", default=False, help="overrule the gate")
+    schedule = command(
+        "schedule", "run the nightly job on a cron schedule", _feed, _one_model, _training, _nights
+    )
+    schedule.add_argument("--cron", default="0 3 * * *", help="in --timezone; default: '0 3 * * *'")
+    topics = command("topics", "list, rename, merge or mute the published topics")
+    topics.add_argument(
+        "action", nargs="?", default="list", choices=["list", "rename", "merge", "mute", "unmute"]
+    )
+    topics.add_argument(
+        "values",
+        nargs="*",
+        default=[],
+        metavar="ID|NAME",
+        help="rename ID NAME; merge INTO ID...; mute ID...",
+    )
+    command("rollback", "publish the previous model again")
     assign = command("assign", "label posts with the published model", _feed)
     assign.add_argument(
         "--output",
@@ -48,7 +83,7 @@ def build_parser() -> Parser:
         help=".parquet, .jsonl, .csv or .tsv",
     )
     command("inspect", "show what would be read, skipped and why", _feed)
-    demo = command("demo", "run the main job on a synthetic feed", _one_model, _training)
+    demo = command("demo", "replay a few nights of a synthetic feed", _one_model, _training)
     demo.add_argument("--posts", type=_positive, default=6000, metavar="N", help="default: 6000")
     demo.add_argument("--days", type=_positive, default=7, metavar="N", help="default: 7")
     ui = command("ui", "open MLflow's interface on the workspace")
@@ -77,7 +112,7 @@ def _general(parser: ArgumentParser) -> None:
 def _feed(parser: ArgumentParser) -> None:
     parser.add_argument("inputs", nargs="+", metavar="INPUT", help="files, folders or globs")
     add = parser.add_argument_group("reading (usual column names need no option)").add_argument
-    for role in ("text", "id", "time", "author", "label"):
+    for role in ("text", "id", "time", "author", "label", "deleted"):
         add(f"--{role}", metavar="COLUMN", help=None if role == "text" else "or 'none'")
     add(
         "--timezone",
@@ -94,6 +129,12 @@ def _one_model(parser: ArgumentParser) -> None:
     add("--model", metavar="NAME", help="default: distilled")
     add("--embeddings", metavar="MODE", help="scratch, frozen or finetune (default)")
     add("--seed", type=int, metavar="N", help="default: 0")
+
+
+def _nights(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("nights (set UNDERSONG_WEBHOOK_URL for a digest)").add_argument
+    add("--window", metavar="DAYS", help="calendar days to train on; default: 7d")
+    add("--keep", type=_positive, metavar="N", help="published results to keep; default: 7")
 
 
 def _grid(parser: ArgumentParser) -> None:

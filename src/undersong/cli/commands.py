@@ -4,6 +4,7 @@ import re
 from argparse import Namespace
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +13,58 @@ from undersong.comparing.grid import variants
 from undersong.config import KEYS, Config, anchor_paths, read_config_file
 from undersong.core.errors import InputError
 from undersong.core.settings import require_choice
+from undersong.monitoring.window import windows
 from undersong.servers.orchestrator import run_flow
 from undersong.sources import Sources
 from undersong.workspace.folder import Workspace
 
 Result = dict[str, Any]
+DEMO_NIGHTS = 4
 DEMO_WORKSPACE = "undersong-demo"
 
 
 def run(arguments: Namespace) -> Result:
     return _train("run", arguments.inputs, _settings(arguments))
+
+
+def nightly(arguments: Namespace) -> Result:
+    settings = _settings(arguments)
+    config = Config.from_settings(settings)
+    dates = {"date": arguments.date, "since": arguments.since}
+    windows(arguments.date, arguments.since, config.window, config.feed.timezone, datetime.now(UTC))
+    return _train("nightly", arguments.inputs, settings, force=arguments.force, **dates)
+
+
+def schedule(arguments: Namespace) -> Result:
+    from undersong.servers.scheduler import serve
+
+    serve(arguments.inputs, _settings(arguments), arguments.cron)
+    return {}
+
+
+def topics(arguments: Namespace) -> Result:
+    from undersong.publishing.result import Result as Published
+
+    workspace, action, values = _workspace(arguments), arguments.action, arguments.values
+    if action != "list":
+        from undersong.publishing.editing import curate
+
+        ids = _topic_ids(values[:1] if action == "rename" else values)
+        changes: dict[str, Callable[[Any], Any]] = {
+            "rename": lambda ledger: ledger.rename(ids[0], " ".join(values[1:])),
+            "merge": lambda ledger: ledger.merge(ids[0], ids[1:]),
+            "mute": lambda ledger: ledger.mute(ids),
+            "unmute": lambda ledger: ledger.mute(ids, muted=False),
+        }
+        curate(workspace, changes[action])
+    table = Published(workspace.published_result()).table("topics").drop(columns="examples")
+    return {"topics": table.assign(keywords=table["keywords"].map(list)).to_dict("records")}
+
+
+def rollback(arguments: Namespace) -> Result:
+    from undersong.publishing.editing import roll_back
+
+    return roll_back(_workspace(arguments))
 
 
 def compare(arguments: Namespace) -> Result:
@@ -54,23 +97,29 @@ def inspect(arguments: Namespace) -> Result:
 
 
 def demo(arguments: Namespace) -> Result:
-    from undersong.datasets.synthetic import synthetic_feed
+    from undersong.datasets.synthetic import FIRST_DAY, synthetic_feed
     from undersong.feeds.export import export
 
-    settings = {"workspace": str(Path(DEMO_WORKSPACE).absolute())} | _settings(arguments)
+    settings = {"workspace": str(Path(DEMO_WORKSPACE).absolute()), "window": "4d"} | _settings(
+        arguments
+    )
     config = Config.from_settings(settings)
     workspace = Workspace(config.workspace)
     with workspace.changing():
         export(
             synthetic_feed(arguments.posts, arguments.days, config.model.seed), workspace.demo_feed
         )
-        return _train("run", [str(workspace.demo_feed)], settings)
+        last = FIRST_DAY + timedelta(arguments.days - 1)
+        since = max(last - timedelta(DEMO_NIGHTS - 1), FIRST_DAY)
+        return _train(
+            "nightly", [str(workspace.demo_feed)], settings, date=str(last), since=str(since)
+        )
 
 
 def ui(arguments: Namespace) -> Result:
     from undersong.servers.mlflow_ui import serve
 
-    serve(Workspace(Config.from_settings(_settings(arguments)).workspace), arguments.port)
+    serve(_workspace(arguments), arguments.port)
     return {}
 
 
@@ -110,12 +159,26 @@ def _settings(arguments: Namespace) -> Result:
     return from_file | anchor_paths(flags, Path.cwd())
 
 
+def _workspace(arguments: Namespace) -> Workspace:
+    return Workspace(Config.from_settings(_settings(arguments)).workspace)
+
+
+def _topic_ids(values: list[str]) -> list[int]:
+    if not (ids := _items(values)) or not all(topic.isdecimal() for topic in ids):
+        raise InputError("Name topics by their ids, as `undersong topics list` shows them.")
+    return list(map(int, ids))
+
+
 def _items(values: list[str]) -> list[str]:
     return re.findall(r"[^,\s]+", " ".join(values))
 
 
 COMMANDS: dict[str, tuple[Callable[[Namespace], Result], Callable[[Result], Iterable[str]]]] = {
     "run": (run, display.run),
+    "nightly": (nightly, display.run),
+    "schedule": (schedule, lambda _: []),
+    "topics": (topics, display.topics),
+    "rollback": (rollback, display.run),
     "compare": (compare, display.comparison),
     "assign": (assign, display.assignment),
     "inspect": (inspect, display.inspection),

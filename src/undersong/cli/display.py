@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from undersong.monitoring.digest import digest
+
 Result = Mapping[str, Any]
 HEADLINE_METRICS = ("npmi", "diversity", "accuracy", "nmi", "purity", "perplexity")
 
@@ -13,16 +15,15 @@ def run(summary: Result) -> Iterator[str]:
     import pyarrow.parquet as pq
 
     current = Path(summary["workspace"], "current")
-    topics = pq.read_table(current / "topics.parquet").sort_by([("posts", "descending")])
-    rows = [
-        [t["topic"], f"{t['posts']:,}", ", ".join(t["keywords"][:7])] for t in topics.to_pylist()
-    ]
-    yield from _table([["topic", "posts", "keywords"], *rows])
+    yield from topics({"topics": pq.read_table(current / "topics.parquet").to_pylist()})
+    if summary["nights"] and summary["command"] != "run":
+        yield ""
+        yield from map(_printable, digest(summary))
     metrics, coverage = summary["metrics"], summary["coverage"]
     stages = summary["stages"].items()
     facts = {
         "Rows": _counts(
-            {key: count for key, count in summary["rows"].items() if key != "excluded"}
+            {key: count for key, count in summary["rows"].items() if count and key != "excluded"}
         ),
         "Quarantine": _counts(summary["quarantine"]),
         "Coverage": f"{coverage['types']:.1%} of words, {coverage['tokens']:.1%} of tokens",
@@ -42,6 +43,16 @@ def run(summary: Result) -> Iterator[str]:
     }
     yield ""
     yield from _facts(facts)
+
+
+def topics(result: Result) -> Iterator[str]:
+    def described(topic: Result) -> str:
+        keywords = ", ".join(topic["keywords"][:7])
+        return keywords if keywords.startswith(topic["name"]) else f"{topic['name']}: {keywords}"
+
+    largest_first = sorted(result["topics"], key=lambda topic: -topic["posts"])
+    rows = [[t["topic"], f"{t['posts']:,}", t["state"], described(t)] for t in largest_first]
+    return _table([["topic", "posts", "state", "keywords"], *rows])
 
 
 def comparison(result: Result) -> Iterator[str]:

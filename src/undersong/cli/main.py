@@ -2,15 +2,18 @@
 
 import json
 import logging
+import os
 import sys
+import traceback
 from collections.abc import Sequence
 from contextlib import redirect_stdout
+from typing import NoReturn
 
 from undersong.cli.arguments import build_parser
 from undersong.core.errors import InputError, ServiceError, TrainingError
 from undersong.core.progress import log
 
-FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+FAILED, BAD_INPUT, REFUSED, INTERRUPTED = 1, 2, 3, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -29,7 +32,20 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("undersong: stopped. Run it again to resume.", file=sys.stderr)
         return INTERRUPTED
     print(json.dumps(result, indent=2) if arguments.json else "\n".join(describe(result)))
-    return 0
+    return REFUSED if result.get("night", {}).get("verdict") == "refused" else 0
+
+
+def run_and_exit() -> NoReturn:
+    """Skip exit hooks: torch's take a second, and Prefect's wait for a server that is gone."""
+    try:
+        status = main()
+        sys.stdout.flush()
+    except BrokenPipeError:
+        status = FAILED
+    except Exception:
+        traceback.print_exc()
+        status = FAILED
+    os._exit(status)
 
 
 def _show_progress() -> None:

@@ -6,13 +6,14 @@ from pathlib import Path
 import pandas as pd
 
 from undersong.contracts.checking import Check, check
-from undersong.feeds.reading import POST_COLUMNS, drop_repeats
+from undersong.feeds.reading import POST_COLUMNS, are_deleted, drop_repeats
 
 
 @dataclass(frozen=True)
 class Screening:
     posts: pd.DataFrame
     quarantine: pd.DataFrame
+    deleted: pd.DataFrame
     checks: list[Check]
     rows: dict[str, int]
 
@@ -29,15 +30,19 @@ def screen(rows: pd.DataFrame, suite: Path) -> Screening:
         reason = reason.fillna(
             pd.Series(f"breaks the rule: {result.rule}", result.failing_rows, "str")
         )
-    bad = reason.notna().to_numpy()
-    posts = drop_repeats(rows[~bad])[POST_COLUMNS]
+    deleted = are_deleted(rows).to_numpy()
+    bad = reason.notna().to_numpy() & ~deleted
+    posts = drop_repeats(rows[~bad & ~deleted])[POST_COLUMNS]
     quarantine = rows[bad].assign(reason=reason[bad].array)[
         ["file", "line", "reason", *POST_COLUMNS]
     ]
     accounting = {
         "read": len(rows),
         "quarantined": len(quarantine),
-        "duplicates": len(rows) - len(quarantine) - len(posts),
+        "deleted": int(deleted.sum()),
+        "duplicates": int((~bad & ~deleted).sum()) - len(posts),
         "posts": len(posts),
     }
-    return Screening(posts, quarantine, checks, accounting)
+    return Screening(
+        posts, quarantine, rows.loc[deleted, ["id"]].drop_duplicates(), checks, accounting
+    )

@@ -96,13 +96,19 @@ class Corpus:
     """Every word as written, in lower case, stop words included."""
     lemmas: Tokens
     """Content words; the ids are the vocabulary's."""
+    entries: np.ndarray = None  # type: ignore[assignment]
+    """The vocabulary's id for each of `words.words`, or -1."""
+
+    def __post_init__(self) -> None:
+        if self.entries is None:
+            object.__setattr__(self, "entries", np.arange(len(self.words.words)))
 
     def __len__(self) -> int:
         return len(self.texts)
 
     def take(self, rows: np.ndarray) -> "Corpus":
         texts = [self.texts[row] for row in rows]
-        return Corpus(texts, self.words.take(rows), self.lemmas.take(rows))
+        return Corpus(texts, self.words.take(rows), self.lemmas.take(rows), self.entries)
 
     def split(self) -> tuple["Corpus", "Corpus"]:
         """Texts to learn from, and the tail that is held out for early stopping and perplexity."""

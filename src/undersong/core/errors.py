@@ -15,3 +15,7 @@ class TrainingError(RuntimeError):
 
 class ServiceError(RuntimeError):
     """Prefect or MLflow could not be reached. Running again may work."""
+
+
+class TooFewPostsError(InputError):
+    """There is too little to train on. A nightly job then keeps its model."""

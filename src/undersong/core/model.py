@@ -1,6 +1,7 @@
 """What the pipeline asks of a model."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, Literal, Protocol, runtime_checkable
 
 import numpy as np
@@ -41,6 +42,22 @@ class Model(Protocol):
     def get_state(self) -> State: ...
 
     def set_state(self, state: State) -> None: ...
+
+
+@dataclass(frozen=True)
+class Start:
+    """What an earlier model makes of each text of a corpus."""
+
+    weights: np.ndarray
+    is_new: np.ndarray
+    """Whether the text appeared after that model was trained."""
+
+
+@runtime_checkable
+class Resumable(Protocol):
+    """A model that can carry on from an earlier model's topics."""
+
+    def resume(self, corpus: Corpus, vectors: WordVectors | None, start: Start) -> None: ...
 
 
 @runtime_checkable

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, partial
+from hashlib import blake2b
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -32,15 +34,26 @@ class SentenceEncoder:
     def __init__(self, name: str, device: str = "auto") -> None:
         self.name = name
         self.device = device
-        self._remembered: dict[str, np.ndarray] = {}
+        self.known: dict[bytes, np.ndarray] = {}
+        """By the text's hash: a model that embeds to fit embeds the same texts again to assign."""
+        self.used: dict[bytes, np.ndarray] = {}
+
+    @property
+    def identity(self) -> str:
+        """The name, and when a local folder last changed."""
+        changed = [file.stat().st_mtime for file in Path(self.name).rglob("*")]
+        return f"{self.name} {max(changed, default='')}"
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
-        """Remembers recent texts: a model that embeds to fit embeds them again to assign."""
-        if len(self._remembered) > MAX_REMEMBERED:
-            self._remembered.clear()
-        new = [text for text in texts if text not in self._remembered]
-        self._remembered.update(zip(new, self._embed(new), strict=True))
-        return np.array([self._remembered[text] for text in texts])
+        if len(self.used) > MAX_REMEMBERED:
+            self.known, self.used = {}, {}
+        keys = [blake2b(text.encode(), digest_size=12).digest() for text in texts]
+        if new := {
+            key: text for key, text in zip(keys, texts, strict=True) if key not in self.known
+        }:
+            self.known.update(zip(new, self._embed(list(new.values())), strict=True))
+        self.used.update((key, self.known[key]) for key in keys)
+        return np.array([self.known[key] for key in keys])
 
     def _embed(self, texts: Sequence[str]) -> np.ndarray:
         network = _load(self.name, self.device)
@@ -57,8 +70,6 @@ class SentenceEncoder:
 
 def _batches(network: "SentenceTransformer", texts: Sequence[str]) -> list[np.ndarray]:
     """Rows of equal length in word pieces: no time goes on padding."""
-    if not len(texts):
-        return []
     pieces = network.tokenizer(list(texts), truncation=True, max_length=network.max_seq_length)
     lengths = np.array([len(ids) for ids in pieces["input_ids"]])
     budget = PIECES_PER_BATCH.get(network.device.type, PIECES_PER_BATCH["cpu"])
@@ -76,7 +87,7 @@ def _load(name: str, device: str) -> "SentenceTransformer":
 
     from undersong.core.device import choose_device
 
-    disable_progress_bar()  # type: ignore[no-untyped-call]
+    disable_progress_bar()
     load = partial(SentenceTransformer, name, device=str(choose_device(device)))
     network = None
     with suppress(OSError, ValueError, TypeError):

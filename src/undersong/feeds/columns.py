@@ -16,6 +16,7 @@ USUAL_NAMES = {
     "author": "author_id author user_id username screen_name user.screen_name author.username "
     "user handle name",
     "label": "label",
+    "deleted": "deleted is_deleted deleted_at",
 }
 ROLES = tuple(USUAL_NAMES)
 

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from undersong.core.errors import InputError
+from undersong.core.errors import InputError, TooFewPostsError
 from undersong.core.progress import log, track
 from undersong.feeds.columns import ROLES
 from undersong.feeds.files import Input, find_files, reader_name
@@ -19,13 +19,15 @@ from undersong.feeds.settings import FeedSettings
 from undersong.feeds.times import parse_times
 
 POST_COLUMNS = ["id", "text", "time", "author", "label"]
+WITHDRAWN = ("[deleted]", "[removed]")
+_NOT_DELETED = ("0", "false", "f", "no", "n", "null", "none", "nan")
 _ROUNDED_BY_SPREADSHEET = r"\d([.,]\d+)?[eE]\+\d+"
 
 
 @dataclass(frozen=True)
 class Feed:
     rows: pd.DataFrame
-    """The post's columns, `file`, `line`, and `problem`: why a row cannot be used, if so."""
+    """The post's columns, `file`, `line`, `deleted`, and `problem`: why a row is unusable."""
     files: list[dict[str, Any]]
     """What was inferred about each file."""
 
@@ -39,19 +41,40 @@ def read_posts(inputs: Input | Iterable[Input], **settings: Any) -> pd.DataFrame
     rows = read_feed(find_files(inputs).readable, FeedSettings(**settings)).rows
     for problem, count in rows["problem"].value_counts().items():
         log.warning("Left out %d of %d rows: %s.", count, len(rows), problem)
-    return drop_repeats(rows[rows["problem"].isna()])[POST_COLUMNS]
+    return drop_repeats(rows[rows["problem"].isna() & ~are_deleted(rows)])[POST_COLUMNS]
 
 
 def read_feed(paths: list[Path], settings: FeedSettings) -> Feed:
     frames, notes = zip(
-        *(_read_file(path, settings) for path in track(paths, "reading")), strict=True
+        *(read_file(path, settings) for path in track(paths, "reading")), strict=True
     )
+    require_rows(list(notes))
+    return Feed(combine(list(frames)), list(notes))
+
+
+def require_rows(files: list[dict[str, Any]]) -> None:
+    if not any(file["rows"] for file in files):
+        raise TooFewPostsError(
+            f"There are no posts in {files[0]['path'] if len(files) == 1 else 'these files'}."
+        )
+
+
+def combine(frames: list[pd.DataFrame]) -> pd.DataFrame:
     rows = pd.concat(frames, ignore_index=True)
-    if rows.empty:
-        raise InputError(f"There are no posts in {paths[0] if len(paths) == 1 else 'these files'}.")
     if (unnamed := rows["id"].isna()).any():
         rows.loc[unnamed, "id"] = _made_up_ids(rows[unnamed])
-    return Feed(rows, list(notes))
+    return rows
+
+
+def are_deleted(rows: pd.DataFrame) -> pd.Series:
+    """The notices of deletion, and the posts that they name, in whichever file."""
+    withdrawn = rows["text"].isin(WITHDRAWN)
+    # An export that blanks a post keeps its time; ids alone may restart in each file.
+    suspects = rows.loc[rows["id"].isin(rows["id"][withdrawn]), ["id", "time"]]
+    blanked = pd.MultiIndex.from_frame(suspects).isin(
+        pd.MultiIndex.from_frame(rows.loc[withdrawn, ["id", "time"]])
+    )
+    return rows["id"].isin(rows["id"][rows["deleted"]]) | rows.index.isin(suspects.index[blanked])
 
 
 def drop_repeats(rows: pd.DataFrame) -> pd.DataFrame:
@@ -62,7 +85,7 @@ def drop_repeats(rows: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _read_file(path: Path, settings: FeedSettings) -> tuple[pd.DataFrame, dict[str, Any]]:
+def read_file(path: Path, settings: FeedSettings) -> tuple[pd.DataFrame, dict[str, Any]]:
     reader = reader_name(path)
     try:
         rows: Rows = import_module(f"undersong.feeds.{reader}").read(path, settings)
@@ -79,8 +102,9 @@ def _read_file(path: Path, settings: FeedSettings) -> tuple[pd.DataFrame, dict[s
         ) from None
     except (OSError, EOFError, zlib.error, pa.ArrowException) as error:
         raise InputError(f"Cannot read {path}: {error}") from error
+    undated = bool(frame["time"].isna().all() and not frame["deleted"].all())
     note = {"path": str(path), "format": reader, "rows": len(frame), "columns": dict(rows.columns)}
-    return frame.assign(file=str(path)), note | {"time_format": time_format}
+    return frame.assign(file=str(path)), note | {"time_format": time_format, "undated": undated}
 
 
 def _tidy(rows: Rows, settings: FeedSettings) -> tuple[pd.DataFrame, str | None]:
@@ -96,11 +120,18 @@ def _tidy(rows: Rows, settings: FeedSettings) -> tuple[pd.DataFrame, str | None]
         id=frame["id"].mask(frame["id"].str.fullmatch(_ROUNDED_BY_SPREADSHEET)),
         text=frame["text"].fillna(""),
         time=times,
+        deleted=frame["deleted"].notna()
+        & ~frame["deleted"].astype("str").str.lower().isin(_NOT_DELETED),
         problem=frame["problem"].mask(frame["time"].notna() & times.isna(), "unreadable time"),
-    )[[*POST_COLUMNS, "line", "problem"]], time_format
+    )[[*POST_COLUMNS, "line", "problem", "deleted"]], time_format
 
 
 def _made_up_ids(rows: pd.DataFrame) -> pd.Series:
-    """From a post's content, so that they hold in any row order; copies are numbered."""
+    """From a post's content, so that they hold in any row order.
+
+    Copies are numbered. With a time they are numbered within each file, so that overlapping
+    deliveries give the same post the same id.
+    """
     content = pd.util.hash_pandas_object(rows[["text", "time", "author"]], index=False)
-    return "auto-" + content.astype("str") + "-" + content.groupby(content).cumcount().astype("str")
+    copy = content.groupby([content, rows["file"].where(rows["time"].notna(), "")]).cumcount()
+    return "auto-" + content.astype("str") + "-" + copy.astype("str")

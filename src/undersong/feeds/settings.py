@@ -16,6 +16,7 @@ class FeedSettings:
     time: str | None = None
     author: str | None = None
     label: str | None = None
+    deleted: str | None = None
     timezone: str = "UTC"
     time_format: str | None = None
     encoding: str = "utf-8-sig"

@@ -2,8 +2,10 @@
 
 import pandas as pd
 
+from undersong.text.clean import clean
+
 EXAMPLES = 5
-CANDIDATES = 200
+CANDIDATES = 100
 MAX_CHARACTERS = 400
 MAX_SHARED_WORDS = 0.5
 
@@ -12,13 +14,13 @@ def choose_examples(posts: pd.DataFrame) -> dict[int, list[str]]:
     """Each topic's surest posts that differ from each other."""
     rank = posts["confidence"].groupby(posts["topic"]).rank(method="dense", ascending=False)
     surest = posts[rank <= CANDIDATES].sort_values(["confidence", "text"], ascending=[False, True])
-    surest = surest.drop_duplicates("cleaned").groupby("topic").head(CANDIDATES)
-    return {int(topic): _distinct(group) for topic, group in surest.groupby("topic")}
+    surest = surest.drop_duplicates(["topic", "confidence"])  # copies of a post tie
+    return {int(topic): _distinct(texts) for topic, texts in surest.groupby("topic")["text"]}
 
 
-def _distinct(candidates: pd.DataFrame) -> list[str]:
+def _distinct(candidates: pd.Series) -> list[str]:
     chosen: dict[str, set[str]] = {}
-    for text, cleaned in zip(candidates["text"], candidates["cleaned"], strict=True):
+    for text, cleaned in zip(candidates, clean(candidates).to_pylist(), strict=True):
         words = set(cleaned.lower().split())
         if all(
             len(words & other) <= MAX_SHARED_WORDS * len(words | other) for other in chosen.values()

@@ -14,21 +14,18 @@ MIN_PARTNER_SHARE = 0.2
 
 
 def choose_keywords(
-    word_weights: np.ndarray, corpus: Corpus, entries: np.ndarray, labels: np.ndarray
+    word_weights: np.ndarray, corpus: Corpus, labels: np.ndarray
 ) -> list[list[str]]:
-    """`entries` holds the vocabulary id of each of `corpus.words.words`, or -1."""
     keywords = []
     for topic, candidates in enumerate(top_word_ids(word_weights, CANDIDATES)):
         if (used := word_weights[topic, candidates] != 0).any():
             candidates = candidates[used]
-        keywords.append(
-            _keywords(candidates, corpus.take(np.flatnonzero(labels == topic)), entries)
-        )
+        keywords.append(_keywords(candidates, corpus.take(np.flatnonzero(labels == topic))))
     return keywords
 
 
-def _keywords(candidates: np.ndarray, members: Corpus, entries: np.ndarray) -> list[str]:
-    phrases = _phrases(members, entries)
+def _keywords(candidates: np.ndarray, members: Corpus) -> list[str]:
+    phrases = _phrases(members)
     keywords: list[str] = []
     said: list[str] = []
     for entry in candidates.tolist():
@@ -44,7 +41,7 @@ def _keywords(candidates: np.ndarray, members: Corpus, entries: np.ndarray) -> l
     return keywords
 
 
-def _phrases(members: Corpus, entries: np.ndarray) -> dict[int, tuple[str, list[str]]]:
+def _phrases(members: Corpus) -> dict[int, tuple[str, list[str]]]:
     """For each word that these texts mostly write as half of one phrase: it, and its two words."""
     written = members.words.words
     codes, counts = np.unique(members.words.pairs()[1], return_counts=True)
@@ -52,7 +49,7 @@ def _phrases(members: Corpus, entries: np.ndarray) -> dict[int, tuple[str, list[
     uses = np.bincount(members.lemmas.ids, minlength=len(members.lemmas.words))
     phrases: dict[int, tuple[str, list[str]]] = {}
     for pair in np.argsort(counts, kind="stable")[np.sum(counts < MIN_PHRASE_USES) :]:
-        first, second = both = entries[halves[pair]]
+        first, second = both = members.entries[halves[pair]]
         if min(both) < 0 or first == second or counts[pair] < MIN_PARTNER_SHARE * uses[both].max():
             continue
         words = [written[half] for half in halves[pair]]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, zip_longest
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from undersong.core.progress import track
 from undersong.core.settings import ModelSettings
 from undersong.core.topics import Topics, top_word_ids
 from undersong.core.vocabulary import Vocabulary
+from undersong.labelling.keywords import KEYWORDS
 from undersong.text.clean import as_column
 from undersong.text.lexicon import Lexicon
 from undersong.text.tokens import tokenize
@@ -38,21 +40,21 @@ class Labeller:
     def assign(self, cleaned: pa.Array | pd.Series) -> pd.DataFrame:
         """`topic`, `name`, `confidence` and `status` for each cleaned text."""
         distinct, positions = _distinct(cleaned)
-        topic = np.full(len(distinct), NO_TOPIC, dtype=np.int64)
+        best = np.full(len(distinct), NO_TOPIC)
         confidence = np.zeros(len(distinct), dtype=np.float32)
         for rows, weights in self._weigh(distinct):
-            topic[rows] = weights.argmax(axis=1)
+            best[rows] = weights.argmax(axis=1)
             if self.model.weight_kind == "signed":
                 weights = np.exp(weights - weights.max(axis=1, keepdims=True))
                 weights /= weights.sum(axis=1, keepdims=True)
             confidence[rows] = weights.max(axis=1).clip(0, 1)
         reason = pc.if_else(pc.equal(distinct, ""), "no_text", "no_known_words")
-        status = pc.if_else(topic == NO_TOPIC, reason, "assigned")
+        status = pc.if_else(best == NO_TOPIC, reason, "assigned")
         names = pa.array(["", *self.topics.names], pa.large_string())
         return pd.DataFrame(
             {
-                "topic": topic[positions],
-                "name": pd.array(names.take(topic[positions] + 1), dtype="str"),
+                "topic": np.array([*self.topics.ids, NO_TOPIC])[best[positions]],
+                "name": pd.array(names.take(best[positions] + 1), dtype="str"),
                 "confidence": confidence[positions],
                 "status": pd.array(status.take(positions), dtype="str"),
             }
@@ -72,17 +74,20 @@ class Labeller:
         ].tolist()
 
     def count_posts(self, labels: np.ndarray) -> list[int]:
-        return np.bincount(labels[labels != NO_TOPIC], minlength=len(self.topics)).tolist()
+        """For each row of `topic_table`."""
+        counts = np.bincount(labels[labels != NO_TOPIC], minlength=max(self.topics.ids) + 1)
+        return counts[list(dict.fromkeys(self.topics.ids))].tolist()
 
     def topic_table(self, posts: list[int]) -> pd.DataFrame:
-        return pd.DataFrame(
-            {
-                "topic": np.arange(len(self.topics)),
-                "name": self.topics.names,
-                "keywords": self.topics.keywords,
-                "posts": posts,
-            }
+        """One row per id, in the model's order. Merged topics take their keywords in turns."""
+        topics = self.topics
+        rows = pd.DataFrame(
+            {"topic": topics.ids, "name": topics.names, "keywords": topics.keywords}
         )
+        table = (
+            rows.groupby(["topic", "name"], sort=False)["keywords"].apply(_in_turns).reset_index()
+        )
+        return table.assign(posts=posts)
 
     def _weigh(self, texts: pa.Array) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """The rows that the model recognises and their topic weights, a chunk at a time."""
@@ -91,6 +96,10 @@ class Labeller:
             rows = np.flatnonzero(self.model.recognises(corpus))
             if len(rows):
                 yield start + rows, self.model.transform(corpus.take(rows)).astype(np.float32)
+
+
+def _in_turns(keywords: pd.Series) -> list[str]:
+    return list(dict.fromkeys(filter(None, chain(*zip_longest(*keywords)))))[:KEYWORDS]
 
 
 def _distinct(texts: pa.Array | pd.Series) -> tuple[pa.Array, np.ndarray]:

@@ -37,7 +37,7 @@ def save(labeller: Labeller, posts_per_topic: list[int], folder: Path) -> None:
         "arrays_sha256": hashlib.sha256(content).hexdigest(),
         "settings": asdict(labeller.settings),
         "languages": labeller.lexicon.languages,
-        "keywords": labeller.topics.keywords,
+        "topics": {key: getattr(labeller.topics, key) for key in ("ids", "names", "keywords")},
         "posts": posts_per_topic,
         "history": labeller.model.history,
         "vocabulary": asdict(labeller.vocabulary),
@@ -58,7 +58,7 @@ def load(folder: Path, device: str = "auto") -> tuple[Labeller, list[int]]:
     description, arrays = _read(folder.resolve())  # `current` may switch between the two files
     settings = ModelSettings(**description["settings"] | {"device": device})
     model = catalog.create(settings, SentenceEncoder(settings.encoder, device))
-    topics = Topics(arrays.pop("word_weights"), description["keywords"])
+    topics = Topics(arrays.pop("word_weights"), **description["topics"])
     model.set_state(
         description["state"]
         | {name.removeprefix(STATE_PREFIX): value for name, value in arrays.items()}

@@ -1,7 +1,11 @@
 """From a sample to a `Labeller`: the steps that `TopicModel` and the flows share."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
+import pandas as pd
+
+from undersong.core.corpus import Corpus
+from undersong.core.model import Resumable, Start
 from undersong.core.settings import ModelSettings
 from undersong.core.topics import Topics
 from undersong.core.vocabulary import Vocabulary, WordVectors
@@ -12,12 +16,33 @@ from undersong.labelling.labeller import Labeller
 from undersong.models import catalog
 from undersong.models.grouping.describe import group_words
 from undersong.text.lexicon import Lexicon
-from undersong.text.sample import Sample, require_texts
+from undersong.text.sample import Sample, draw_sample, require_texts  # noqa
 
 
-def embed_words(sample: Sample, vocabulary: Vocabulary, settings: ModelSettings) -> WordVectors:
+@dataclass(frozen=True)
+class Earlier:
+    """A model to carry on from, and the cleaned texts that existed when it was trained."""
+
+    labeller: Labeller
+    texts: pd.Series
+
+    def start_for(self, corpus: Corpus) -> Start:
+        texts = pd.Series(corpus.texts, dtype="str")
+        return Start(self.labeller.transform(texts), ~texts.isin(self.texts).to_numpy())
+
+
+def encoder_for(sample: Sample, settings: ModelSettings) -> SentenceEncoder:
+    return SentenceEncoder(choose_encoder(settings.encoder, sample.languages), settings.device)
+
+
+def embed_words(
+    sample: Sample,
+    vocabulary: Vocabulary,
+    settings: ModelSettings,
+    encoder: SentenceEncoder | None = None,
+) -> WordVectors:
     lemmas = sample.corpus(vocabulary).lemmas
-    return load_vectors(settings, vocabulary, lemmas, _encoder(sample, settings))
+    return load_vectors(settings, vocabulary, lemmas, encoder or encoder_for(sample, settings))
 
 
 def needs_vectors(settings: ModelSettings) -> bool:
@@ -25,24 +50,31 @@ def needs_vectors(settings: ModelSettings) -> bool:
 
 
 def train(
-    sample: Sample, vocabulary: Vocabulary, vectors: WordVectors | None, settings: ModelSettings
+    sample: Sample,
+    vocabulary: Vocabulary,
+    vectors: WordVectors | None,
+    settings: ModelSettings,
+    encoder: SentenceEncoder | None = None,
+    earlier: Earlier | None = None,
 ) -> Labeller:
+    from undersong.core.device import choose_device
+
+    choose_device(settings.device)
     corpus = sample.corpus(vocabulary)
     if isinstance(settings.n_topics, int):
         require_texts(len(corpus), settings.n_topics)
-    encoder = _encoder(sample, settings)
+    encoder = encoder or encoder_for(sample, settings)
     model = catalog.create(settings, encoder)
-    model.fit(corpus, vectors if needs_vectors(settings) else None)
+    vectors = vectors if needs_vectors(settings) else None
+    if earlier and isinstance(model, Resumable):
+        model.resume(corpus, vectors, earlier.start_for(corpus))
+    else:
+        model.fit(corpus, vectors)
     weights = model.transform(corpus)
     labels = weights.argmax(axis=1)
     word_weights = model.topic_words()
     if word_weights is None:
         word_weights = group_words(corpus.lemmas, labels, weights.shape[1])
-    lexicon = Lexicon(sample.languages)
-    keywords = choose_keywords(word_weights, corpus, vocabulary.ids(sample.lemmas), labels)
-    topics = Topics(word_weights, keywords)
-    return Labeller(replace(settings, encoder=encoder.name), lexicon, vocabulary, model, topics)
-
-
-def _encoder(sample: Sample, settings: ModelSettings) -> SentenceEncoder:
-    return SentenceEncoder(choose_encoder(settings.encoder, sample.languages), settings.device)
+    topics = Topics.numbered(word_weights, choose_keywords(word_weights, corpus, labels))
+    settings = replace(settings, encoder=encoder.name)
+    return Labeller(settings, Lexicon(sample.languages), vocabulary, model, topics)

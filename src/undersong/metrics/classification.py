@@ -12,7 +12,7 @@ def svm_scores(features: np.ndarray, labels: np.ndarray) -> dict[str, float]:
     cut = int(TRAINING_SHARE * len(labels))
     if len(set(labels[:cut])) < 2:
         return {}
-    scores = {}
+    scores: dict[str, float] = {}
     for kernel in ("linear", "rbf"):
         predicted = SVC(kernel=kernel).fit(features[:cut], labels[:cut]).predict(features[cut:])
         precision, recall, f1, _ = precision_recall_fscore_support(

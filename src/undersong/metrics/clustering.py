@@ -3,10 +3,15 @@
 import warnings
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics.cluster import contingency_matrix, normalized_mutual_info_score
+from sklearn.metrics.cluster import (
+    contingency_matrix,
+    mutual_info_score,
+    normalized_mutual_info_score,
+)
 
 
 def agreement(labels: np.ndarray, groups: np.ndarray) -> dict[str, float]:
@@ -17,6 +22,12 @@ def agreement(labels: np.ndarray, groups: np.ndarray) -> dict[str, float]:
         "nmi": float(normalized_mutual_info_score(labels, groups, average_method="geometric")),
         "purity": float(table.max(axis=0).sum() / len(labels)),
     }
+
+
+def word_information(present: sparse.csr_array, groups: np.ndarray) -> float:
+    """The mutual information between a word of a text and the text's group, in nats."""
+    texts, words = present.nonzero()
+    return float(mutual_info_score(groups[texts], words)) if len(texts) else 0
 
 
 def kmeans_groups(features: np.ndarray, seed: int) -> np.ndarray:

@@ -17,7 +17,7 @@ def npmi(topics: Sequence[Sequence[str]], reference: Tokens) -> float:
     A pair that never meets scores about -0.5. Words that `reference` lacks are left out, and a
     topic with fewer than two words in it scores -1.
     """
-    present = {reference.words[word]: word for word in np.flatnonzero(np.bincount(reference.ids))}
+    present = {reference.words[word]: word for word in np.unique(reference.ids).tolist()}
     topic_ids = [[present[word] for word in topic if word in present] for topic in topics]
     windows = _windows(reference, [word for topic in topic_ids for word in topic])
     return float(

@@ -19,6 +19,7 @@ def completion_perplexity(model: Generative, held_out: Corpus) -> float | None:
     first_half = position < lemmas.lengths[lemmas.rows] // 2
     seen = lemmas.keep(first_half)
     # The sentences are rebuilt from the seen lemmas, so that an encoder cannot read the answer.
-    observed = Corpus([" ".join(words) for words in seen.to_lists()], seen, seen)
+    texts = [" ".join(words) for words in seen.to_lists()]
+    observed = Corpus(texts, seen, seen, np.arange(len(seen.words)))
     hidden = lemmas.keep(~first_half)
     return float(np.exp(-model.log_likelihood(observed, hidden) / len(hidden.ids)))

@@ -5,7 +5,8 @@ import secrets
 import socket
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -36,28 +37,30 @@ SERVER_SETTINGS = {
 
 
 def run_flow(name: str, workspace: Workspace, **parameters: Any) -> dict[str, Any]:
-    """For a process that has not imported Prefect yet: it reads its settings once."""
     embedded = not os.environ.get("PREFECT_API_URL")
-    for key, value in LOGGING.items():
-        os.environ.setdefault(key, value)
-    with (
-        workspace.changing(),
-        _embedded_server(workspace.prefect_home) if embedded else nullcontext(),
-    ):
+    with workspace.changing(), orchestrator(workspace.prefect_home):
         flow = getattr(import_module(f"undersong.flows.{name}"), name)
-        _require_server(
-            f"see {workspace.prefect_home / 'server.log'}" if embedded else "check PREFECT_API_URL"
-        )
-        state = flow(**parameters, return_state=True)
-        if embedded:
-            _wait_until_recorded(state.state_details.flow_run_id)
-        result: dict[str, Any] = state.result()
+        require_server()
+        started = datetime.now(UTC)
+        try:
+            result: dict[str, Any] = flow(**parameters)
+        finally:
+            _wait_until_recorded(started, embedded)
         return result
 
 
+def orchestrator(home: Path, scheduling: bool = False) -> AbstractContextManager[None]:
+    """For a process that has not imported Prefect yet: it reads its settings once."""
+    for key, value in LOGGING.items():
+        os.environ.setdefault(key, value)
+    return (
+        nullcontext() if os.environ.get("PREFECT_API_URL") else _embedded_server(home, scheduling)
+    )
+
+
 @contextmanager
-def _embedded_server(home: Path) -> Iterator[None]:
-    home.mkdir(mode=0o700, exist_ok=True)
+def _embedded_server(home: Path, scheduling: bool) -> Iterator[None]:
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
     password = f"undersong:{secrets.token_urlsafe()}"
     settings = SERVER_SETTINGS | {
         "PREFECT_SERVER_API_AUTH_STRING": password,
@@ -71,7 +74,11 @@ def _embedded_server(home: Path) -> Iterator[None]:
             socket.create_server(("127.0.0.1", 0)) as listener,
             (home / "server.log").open("wb") as log,
         ):
-            module = ["undersong.servers.prefect_app", str(listener.fileno())]
+            module = [
+                "undersong.servers.prefect_app",
+                str(listener.fileno()),
+                "scheduling" if scheduling else "plain",
+            ]
             stack.enter_context(child(module, settings, log, [listener.fileno()]))
             address = f"http://127.0.0.1:{listener.getsockname()[1]}/api"
         exempt = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
@@ -83,30 +90,39 @@ def _embedded_server(home: Path) -> Iterator[None]:
         yield
 
 
-def _require_server(advice: str) -> None:
+def require_server() -> None:
     from prefect.client.orchestration import get_client
 
     with get_client(sync_client=True) as client:
         if error := client.api_healthcheck():
             raise ServiceError(
-                f"The Prefect server does not answer ({type(error).__name__}); {advice}."
+                f"The Prefect server does not answer ({type(error).__name__}). Check "
+                "PREFECT_API_URL if you set it, or else prefect/server.log in the workspace."
             )
 
 
-def _wait_until_recorded(flow_run_id: Any) -> None:
-    """Task states reach the database a moment after the tasks end."""
+def _wait_until_recorded(started: datetime, embedded: bool) -> None:
+    """Logs and task states reach the server a moment after the tasks end."""
     from prefect.client.orchestration import get_client
-    from prefect.client.schemas.filters import FlowRunFilter, FlowRunFilterId
+    from prefect.client.schemas.filters import TaskRunFilter
+    from prefect.client.schemas.sorting import TaskRunSort
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker
 
-    EventsWorker.drain_all()
-    APILogWorker.drain_all()
     deadline = time.monotonic() + SECONDS_TO_RECORD
-    this_run = FlowRunFilter(id=FlowRunFilterId(any_=[flow_run_id]))
-    with get_client(sync_client=True) as client:
+    EventsWorker.drain_all(SECONDS_TO_RECORD)
+    APILogWorker.drain_all(SECONDS_TO_RECORD)
+    if not embedded:  # a team's server goes on recording after this process ends
+        return
+    recent = TaskRunFilter.model_validate({"start_time": {"after_": started}})
+    with (
+        suppress(Exception),
+        get_client(sync_client=True) as client,
+    ):  # the result stands either way
         while time.monotonic() < deadline:
             time.sleep(0.15)
-            tasks = client.read_task_runs(flow_run_filter=this_run)
+            tasks = client.read_task_runs(
+                task_run_filter=recent, sort=TaskRunSort.EXPECTED_START_TIME_DESC
+            )
             if all(task.state and task.state.is_final() for task in tasks):
                 return

@@ -1,4 +1,4 @@
-"""Serve Prefect's API on an inherited socket."""
+"""Serve Prefect's API on an inherited socket. An ephemeral server runs no scheduler."""
 
 import gc
 import socket
@@ -9,7 +9,7 @@ if __name__ == "__main__":
     import uvicorn
     from prefect.server.api.server import create_app
 
-    app = create_app(ephemeral=True, final=True)
+    app = create_app(ephemeral=sys.argv[2] != "scheduling", final=True)
     gc.freeze()
     gc.enable()
     server = uvicorn.Server(uvicorn.Config(app, log_level="error", lifespan="on"))

@@ -48,12 +48,14 @@ def clean(texts: Iterable[str | None]) -> pa.Array:
 def as_column(texts: Iterable[str | None]) -> pa.Array:
     """One Arrow array of strings, with "" for a missing text."""
     if isinstance(texts, pd.Series) and isinstance(texts.dtype, pd.StringDtype):
-        texts = pa.array(texts)
-    elif not isinstance(texts, pa.Array | pa.ChunkedArray):
-        if isinstance(texts, str | bytes | pd.DataFrame) or not isinstance(texts, Iterable):
-            raise InputError(_NOT_TEXTS)
-        texts = pa.array(map(_as_utf8, texts), pa.large_string())
-    column = texts.cast(pa.large_string()).fill_null("")
+        column = pa.array(texts)
+    elif isinstance(texts, pa.Array | pa.ChunkedArray):
+        column = texts
+    elif isinstance(texts, Iterable) and not isinstance(texts, str | bytes | pd.DataFrame):
+        column = pa.array(map(_as_utf8, texts), pa.large_string())
+    else:
+        raise InputError(_NOT_TEXTS)
+    column = column.cast(pa.large_string()).fill_null("")
     return column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
 
 

@@ -28,5 +28,5 @@ class Lexicon:
         if not self._dictionaries or not word.isalpha():
             return word
         lemma = simplemma.lemmatize(word, self._dictionaries).lower()
-        # "doe" and "us" are stop words only as they stand; a content word must not turn into one.
+        # A content word must not turn into a stop word, as "mines" would into "mine".
         return word if lemma in self._stop_words else lemma

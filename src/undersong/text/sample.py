@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from undersong.core.corpus import Corpus, Tokens
-from undersong.core.errors import InputError
+from undersong.core.errors import TooFewPostsError
 from undersong.core.vocabulary import Vocabulary
 from undersong.text.language import find_languages
 from undersong.text.lexicon import Lexicon
@@ -47,7 +47,7 @@ def draw_sample(cleaned: pa.Array | pa.ChunkedArray, language: str) -> Sample:
 
 def require_texts(found: int, needed: int) -> None:
     if found < needed:
-        raise InputError(
+        raise TooFewPostsError(
             f"Too few posts: {found} distinct texts have words to learn from, and training needs "
             f"{MIN_TEXTS}, and at least one for each topic."
         )

@@ -31,7 +31,8 @@ def build_vocabulary(words: Tokens, lemmas: Sequence[str | None]) -> Vocabulary:
 def build_corpus(
     texts: Sequence[str], words: Tokens, lemmas: Sequence[str | None], vocabulary: Vocabulary
 ) -> Corpus:
-    return Corpus(texts, words, words.recode(vocabulary.ids(lemmas), vocabulary.words))
+    entries = vocabulary.ids(lemmas)
+    return Corpus(texts, words, words.recode(entries, vocabulary.words), entries)
 
 
 def _shown_as(lemma: str, spellings: Counter[str]) -> str:

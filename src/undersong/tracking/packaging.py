@@ -13,17 +13,9 @@ REQUIREMENTS = (
     "icu4py mlflow numpy pandas pyarrow regex safetensors scikit-learn scipy "
     "sentence-transformers simplemma stopwordsiso torch"
 )
-SIGNATURE = ModelSignature(
-    Schema([ColSpec("string", "text")]),
-    Schema(
-        [
-            ColSpec("long", "topic"),
-            ColSpec("string", "name"),
-            ColSpec("float", "confidence"),
-            ColSpec("string", "status"),
-        ]
-    ),
-)
+OUTPUTS = {"topic": "long", "name": "string", "confidence": "float", "status": "string"}
+# An input schema would admit a list of texts or a table, but not both.
+SIGNATURE = ModelSignature(outputs=Schema([ColSpec(kind, name) for name, kind in OUTPUTS.items()]))
 
 
 def package_model(folder: Path, destination: Path) -> None:

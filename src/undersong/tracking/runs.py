@@ -2,6 +2,7 @@
 
 import json
 import logging
+import shutil
 import sqlite3
 import tempfile
 import time
@@ -11,7 +12,15 @@ from pathlib import Path
 from typing import Any
 
 from mlflow import MlflowClient
-from mlflow.entities import Dataset, DatasetInput, LoggedModelOutput, Metric, Param, RunTag
+from mlflow.entities import (
+    Dataset,
+    DatasetInput,
+    LoggedModel,
+    LoggedModelOutput,
+    Metric,
+    Param,
+    RunTag,
+)
 from mlflow.exceptions import MlflowException
 
 from undersong.core.errors import InputError, ServiceError
@@ -19,10 +28,13 @@ from undersong.tracking.packaging import package_model
 from undersong.tracking.store import team_uri, tracking_uri
 from undersong.workspace.folder import Workspace
 
+ALIAS = "champion"
+
 
 class Tracker:
     def __init__(self, workspace: Workspace, experiment: str) -> None:
         logging.getLogger("mlflow").setLevel(logging.ERROR)
+        self.workspace, self.name = workspace, experiment
         artifacts = None
         if not team_uri():
             artifacts = workspace.mlflow_artifacts.as_uri()
@@ -44,6 +56,39 @@ class Tracker:
 
     def run(self, name: str) -> AbstractContextManager["Run"]:
         return _open_run(self.client, self.experiment_id, name, {})
+
+    def crown(self, model_uri: str) -> None:
+        """Move the `champion` alias of the registered model, which has the experiment's name."""
+        with _reporting_failures():
+            with _ignoring("RESOURCE_ALREADY_EXISTS"):
+                self.client.create_registered_model(self.name)
+            with _ignoring("RESOURCE_DOES_NOT_EXIST"):  # it was logged on another server
+                logged = self.client.get_logged_model(_model_id(model_uri))
+                version = self._version_of(logged) or self._register(logged)
+                self.client.set_registered_model_alias(self.name, ALIAS, version)
+
+    def discard_model(self, model_uri: str) -> None:
+        """Only from the workspace's own store: a team's server has its own retention."""
+        if team_uri():
+            return
+        with _reporting_failures(), _ignoring("RESOURCE_DOES_NOT_EXIST"):
+            if version := self._version_of(self.client.get_logged_model(_model_id(model_uri))):
+                self.client.delete_model_version(self.name, version)
+            self.client.delete_logged_model(_model_id(model_uri))
+        shutil.rmtree(
+            self.workspace.mlflow_artifacts / "models" / _model_id(model_uri), ignore_errors=True
+        )
+
+    def _version_of(self, logged: LoggedModel) -> str | None:
+        found = self.client.search_model_versions(f"run_id = '{logged.source_run_id}'")
+        return next((entry.version for entry in found if entry.name == self.name), None)
+
+    def _register(self, logged: LoggedModel) -> str:
+        # A `models:/` source would be looked up at the global tracking URI, not at this client's.
+        created = self.client.create_model_version(
+            self.name, logged.artifact_location, logged.source_run_id, model_id=logged.model_id
+        )
+        return str(created.version)
 
 
 class Run:
@@ -89,8 +134,19 @@ class Run:
         metrics |= {
             f"seconds_{name}": stage["seconds"] for name, stage in summary["stages"].items()
         }
-        tags = {key: summary[key] for key in ("undersong", "prefect_flow_run_id")}
-        self.log(summary["settings"], metrics, history, tags)
+        metrics |= {f"drift_{name}": value for name, value in summary["drift"].items()}
+        gate = summary["gate"]
+        for side in ("champion", "challenger"):
+            metrics |= {f"{side}_{name}": value for name, value in gate.get(side, {}).items()}
+        tags = {
+            key: summary[key] for key in ("undersong", "command", "date", "prefect_flow_run_id")
+        }
+        tags |= {"verdict": gate["verdict"], "reason": gate["reason"]}
+        settings = summary["settings"] | {
+            "encoder": summary["model"]["encoder"],
+            "window": summary["window"],
+        }
+        self.log(settings, metrics, history, tags)
         self.log_data(summary["data"])
 
     def log_data(self, data: Mapping[str, Any]) -> None:
@@ -133,12 +189,26 @@ def _open_run(
         client.set_terminated(run.id, run.status)
 
 
+def _model_id(model_uri: str) -> str:
+    return model_uri.removeprefix("models:/")
+
+
+@contextmanager
+def _ignoring(error_code: str) -> Iterator[None]:
+    try:
+        yield
+    except MlflowException as error:
+        if error.error_code != error_code:
+            raise
+
+
 @contextmanager
 def _reporting_failures() -> Iterator[None]:
     try:
         yield
-    except MlflowException as error:  # its text may hold the server's address and password
+    except MlflowException as error:
+        # About a server, its text may hold the address and a password.
+        cause = f"{error.error_code}; check MLFLOW_TRACKING_URI" if team_uri() else error.message
         raise ServiceError(
-            f"MLflow could not record the run ({error.error_code}). Check MLFLOW_TRACKING_URI and "
-            "the server, then run again: finished stages are kept."
+            f"MLflow failed ({cause}). Run again: finished stages are kept."
         ) from None

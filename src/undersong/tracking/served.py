@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from mlflow.models import set_model
 from mlflow.pyfunc import PythonModel, PythonModelContext
 
@@ -15,7 +16,10 @@ class ServedTopics(PythonModel):
         self.labeller, _ = storage.load(Path(context.artifacts["model"]))
 
     def predict(self, context: Any, model_input: Any, params: Any = None) -> Any:
-        return self.labeller.assign(clean(model_input["text"]))
+        """Takes a list of texts, or a table with a `text` column."""
+        table = pd.DataFrame([model_input] if isinstance(model_input, str) else model_input)
+        texts = table["text"] if "text" in table else table.squeeze("columns")
+        return self.labeller.assign(clean(texts))
 
 
 set_model(ServedTopics())

@@ -4,7 +4,7 @@ import hashlib
 import json
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, is_dataclass
+from dataclasses import dataclass, is_dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -45,6 +45,7 @@ def reuse_or_build(
     if not reused:
         with new_folder(folder) as aside:
             write_json(aside / MANIFEST, {"notes": build(aside), "sizes": _sizes(aside)})
+    folder.touch()  # retention goes by when a stage was last used
     notes = read_json(folder / MANIFEST)["notes"]
     return Stage(name, folder, notes, round(time.monotonic() - started, 2), reused)
 
@@ -63,7 +64,7 @@ def _fingerprint(value: object) -> object:
     if isinstance(value, Path):
         return [str(value), content_digest(value)]
     if is_dataclass(value) and not isinstance(value, type):
-        return asdict(value)
+        return vars(value)
     raise TypeError(f"A stage cannot depend on a {type(value).__name__}.")
 
 

@@ -1,13 +1,13 @@
 """A text as TF-IDF weights on its lemmas, its words as written, and its word pairs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-from undersong.core.corpus import Corpus, Tokens
+from undersong.core.corpus import Corpus
 from undersong.models.distilled.spelling import Spelling
 from undersong.models.grouping.vectors import unit_sparse
 
@@ -19,39 +19,55 @@ BLOCK_WEIGHTS = (0.7, 0.7, 0.5)
 class Features:
     words: list[str]
     """Stop words too: "card not working" and "how does the card work" differ in little else."""
+    entries: np.ndarray
+    """Each word's place in the vocabulary, or -1."""
     pairs: np.ndarray
     idf: np.ndarray
 
     @classmethod
     def learn(cls, corpus: Corpus) -> Self:
         uses = np.bincount(corpus.words.ids, minlength=len(corpus.words.words))
-        words = [
-            corpus.words.words[word]
-            for word in np.argsort(-uses, kind="stable")
-            if uses[word] >= MIN_USES
-        ]
-        known = Spelling(words).read(corpus.words)
-        pairs, pair_uses = np.unique(known.pairs()[1], return_counts=True)
-        pairs = pairs[pair_uses >= MIN_USES]
+        common = np.argsort(-uses, kind="stable")[: np.sum(uses >= MIN_USES)]
+        words = [corpus.words.words[word] for word in common]
+        pairs, pair_uses = np.unique(
+            Spelling(words).read(corpus.words)[0].pairs()[1], return_counts=True
+        )
+        unweighted = cls(words, corpus.entries[common], pairs[pair_uses >= MIN_USES], np.empty(0))
         texts_with = np.concatenate(
-            [block.sign().sum(axis=0) for block in _counts(corpus.lemmas, known, pairs)]
+            [block.sign().sum(axis=0) for block in unweighted._counts(corpus)]
         )
-        return cls(
-            words, pairs, (1 + np.log((1 + len(corpus)) / (1 + texts_with))).astype(np.float32)
-        )
-
-    @cached_property
-    def spelling(self) -> Spelling:
-        return Spelling(self.words)
+        idf = 1 + np.log((1 + len(corpus)) / (1 + texts_with))
+        return replace(unweighted, idf=idf.astype(np.float32))
 
     def blocks(self, corpus: Corpus) -> list[sparse.csr_array]:
         """Lemmas, words and pairs, each as unit rows."""
         blocks, start = [], 0
-        for block in _counts(corpus.lemmas, self.spelling.read(corpus.words), self.pairs):
+        for block in self._counts(corpus):
             block.data = (1 + np.log(block.data)) * self.idf[start + block.indices]
             blocks.append(unit_sparse(block))
             start += block.shape[1]
         return blocks
+
+    def have_lemmas(self, corpus: Corpus) -> np.ndarray:
+        """Which texts hold a vocabulary word, if only misspelt."""
+        found = corpus.lemmas.lengths > 0
+        doubtful = np.flatnonzero(~found)
+        found[doubtful] = self._counts(corpus.take(doubtful))[0].sum(axis=1) > 0
+        return found
+
+    @cached_property
+    def _spelling(self) -> Spelling:
+        return Spelling(self.words)
+
+    def _counts(self, corpus: Corpus) -> list[sparse.csr_array]:
+        words, guesses = self._spelling.read(corpus.words)
+        guessed_lemmas = guesses.recode(self.entries, corpus.lemmas.words)
+        rows, codes = words.pairs()
+        columns = np.searchsorted(self.pairs, codes)
+        known = np.append(self.pairs, -1)[columns] == codes
+        ones, shape = np.ones(known.sum(), dtype=np.float32), (len(words), len(self.pairs))
+        pairs = sparse.csr_array((ones, (rows[known], columns[known])), shape)
+        return [corpus.lemmas.counts().maximum(guessed_lemmas.counts()), words.counts(), pairs]
 
 
 def join(blocks: list[sparse.csr_array]) -> sparse.csr_array:
@@ -59,12 +75,3 @@ def join(blocks: list[sparse.csr_array]) -> sparse.csr_array:
         block * np.float32(weight) for block, weight in zip(blocks, BLOCK_WEIGHTS, strict=True)
     ]
     return sparse.hstack(weighted, format="csr")
-
-
-def _counts(lemmas: Tokens, words: Tokens, pairs: np.ndarray) -> list[sparse.csr_array]:
-    rows, found = words.pairs()
-    columns = np.searchsorted(pairs, found)
-    known = np.append(pairs, -1)[columns] == found
-    ones = np.ones(known.sum(), dtype=np.float32)
-    pair_counts = sparse.csr_array((ones, (rows[known], columns[known])), (len(words), len(pairs)))
-    return [lemmas.counts(), words.counts(), pair_counts]

@@ -1,10 +1,12 @@
 """The default model. docs/distilled.md explains it on one page."""
 
+from dataclasses import asdict
+
 import numpy as np
 from scipy.special import softmax
 
 from undersong.core.corpus import Corpus
-from undersong.core.model import Encoder, State, WeightKind
+from undersong.core.model import Encoder, Start, State, WeightKind
 from undersong.core.settings import ModelSettings, require_choice
 from undersong.core.vocabulary import WordVectors
 from undersong.models.distilled.features import Features, join
@@ -29,8 +31,12 @@ class Distilled:
         self.history: list[dict[str, float]] = []
 
     def fit(self, corpus: Corpus, vectors: WordVectors | None) -> None:
+        self.resume(corpus, vectors, None)
+
+    def resume(self, corpus: Corpus, vectors: WordVectors | None, start: Start | None) -> None:
         # Assigning must not have to import torch or scikit-learn.
         from undersong.models.distilled import learning
+        from undersong.models.grouping.carrying import carry_groups
         from undersong.models.grouping.search import find_groups
 
         settings = self.settings
@@ -47,7 +53,13 @@ class Distilled:
             meaning = learning.taught_meanings(corpus, blocks, word_vectors, self.encode)
         else:
             meaning = learning.summed_meanings(blocks, word_vectors)
-        labels = find_groups(learning.gather_evidence(meaning, blocks, settings.seed), settings)
+        evidence = learning.gather_evidence(meaning, blocks, settings.seed)
+        if start is None:
+            labels = find_groups(evidence, settings)
+        else:
+            labels = carry_groups(
+                evidence, Start(start.weights[:MAX_TEXTS], start.is_new[:MAX_TEXTS]), settings
+            )
         n_topics = settings.n_topics if isinstance(settings.n_topics, int) else labels.max() + 1
         passes = PASSES if settings.epochs is None else settings.epochs
         targets = one_hot(labels, n_topics).toarray()
@@ -55,10 +67,7 @@ class Distilled:
         self.history = [{"loss": error} for error in errors]
 
     def recognises(self, corpus: Corpus) -> np.ndarray:
-        content = set(corpus.lemmas.words)
-        is_content = np.array([word in content for word in self.features.words], dtype=bool)
-        words = self.features.spelling.read(corpus.words)
-        return (corpus.lemmas.lengths > 0) | (words.keep(is_content[words.ids]).lengths > 0)
+        return self.features.have_lemmas(corpus)
 
     def transform(self, corpus: Corpus) -> np.ndarray:
         return softmax(SHARPNESS * (join(self.features.blocks(corpus)) @ self.table), axis=1)
@@ -67,14 +76,8 @@ class Distilled:
         return None
 
     def get_state(self) -> State:
-        features = self.features
-        return {
-            "words": features.words,
-            "pairs": features.pairs,
-            "idf": features.idf,
-            "table": self.table,
-        }
+        return asdict(self.features) | {"table": self.table}
 
     def set_state(self, state: State) -> None:
-        self.features = Features(state["words"], state["pairs"], state["idf"])
+        self.features = Features(state["words"], state["entries"], state["pairs"], state["idf"])
         self.table = state["table"]

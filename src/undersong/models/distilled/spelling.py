@@ -19,12 +19,18 @@ class Spelling:
         self.words = words
         self._ids = {word: position for position, word in enumerate(words)}
 
-    def read(self, tokens: Tokens) -> Tokens:
-        """The same texts in known words; a word that resembles none is dropped."""
-        readings = [self._reading(word) for word in tokens.words]
+    def read(self, tokens: Tokens) -> tuple[Tokens, Tokens]:
+        """The texts in known words, and just the words that stand in for unknown ones."""
+        in_use = np.bincount(tokens.ids, minlength=len(tokens.words)).tolist()
+        readings = [
+            self._reading(word) if uses else []
+            for word, uses in zip(tokens.words, in_use, strict=True)
+        ]
         ids = np.array([word for reading in readings for word in reading])
         lengths = np.array([len(reading) for reading in readings], dtype=np.int64)
-        return tokens.expand(Tokens.from_lengths(ids, lengths, self.words))
+        per_word = Tokens.from_lengths(ids, lengths, self.words)
+        unknown = np.array([word not in self._ids for word in tokens.words], dtype=bool)
+        return tokens.expand(per_word), tokens.keep(unknown[tokens.ids]).expand(per_word)
 
     def _reading(self, word: str) -> list[int]:
         if word in self._ids:

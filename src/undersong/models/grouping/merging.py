@@ -30,9 +30,8 @@ def merge(
     shares, owner = sizes / sizes.sum(), np.arange(count)
 
     def costs_of(group: int) -> np.ndarray:
-        moved = shares * shares[group] / (shares + shares[group])
-        costs = ((centres - centres[group]) ** 2).sum(axis=1) * moved**size_power
-        return np.where((owner == np.arange(count)) & (owner != group), costs, np.inf)
+        costs = merge_costs(centres, shares, group, size_power)
+        return np.where(owner == np.arange(count), costs, np.inf)
 
     costs = np.array([costs_of(group) for group in range(count)])
     for _ in range(count - fewest):
@@ -45,3 +44,13 @@ def merge(
         costs[joined] = costs[:, joined] = np.inf
         costs[kept] = costs[:, kept] = costs_of(kept)
     return renumber(owner[labels])
+
+
+def merge_costs(
+    centres: np.ndarray, shares: np.ndarray, group: int, size_power: float
+) -> np.ndarray:
+    """Of joining `group` with each other group."""
+    moved = shares * shares[group] / (shares + shares[group])
+    costs = ((centres - centres[group]) ** 2).sum(axis=1) * moved**size_power
+    costs[group] = np.inf
+    return costs

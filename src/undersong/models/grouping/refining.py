@@ -26,11 +26,9 @@ class Evidence:
     """One where a text holds a vocabulary word."""
     walk: sparse.csr_array
 
-    def refine(
-        self, labels: np.ndarray, rounds: int | None = None, stay: np.ndarray | float = 0
-    ) -> np.ndarray:
+    def refine(self, labels: np.ndarray, stay: np.ndarray | float = 0) -> np.ndarray:
         """`stay` is added to the votes. No group is emptied."""
-        for _ in range(ROUNDS if rounds is None else rounds):
+        for _ in range(ROUNDS):
             moved = (self.votes(labels) + stay).argmax(axis=1)
             while (emptied := np.bincount(moved, minlength=labels.max() + 1)[labels] == 0).any():
                 moved[emptied] = labels[emptied]

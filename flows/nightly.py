@@ -1,0 +1,104 @@
+from typing import Any
+
+from prefect import flow
+from prefect.runtime import flow_run
+
+from undersong.config import Config
+from undersong.core.errors import TooFewPostsError, TrainingError
+from undersong.core.progress import log
+from undersong.flows.steps import Stages, fit, gather
+from undersong.monitoring.window import Window, windows
+from undersong.publishing import nights
+from undersong.publishing.result import Draft, Result, Summary
+from undersong.sources import Sources
+from undersong.tasks.describe import challenge, keep_champion
+from undersong.tasks.ingest import read
+from undersong.tasks.judge import judge, require_data
+from undersong.tasks.publish import announce, mend_alias, publish, tidy
+from undersong.tasks.train import Yesterday
+from undersong.workspace.folder import Workspace
+from undersong.workspace.stages import Stage
+
+
+@flow(name="undersong-nightly", persist_result=False)
+def nightly(
+    inputs: list[str],
+    settings: dict[str, Any] | None = None,
+    date: str | None = None,
+    since: str | None = None,
+    force: bool = False,
+) -> Summary:
+    """Retrain, judge and publish each night from `since` to `date`, by default just yesterday."""
+    config = Config.from_settings(settings or {})
+    planned = windows(
+        date, since, config.window, config.feed.timezone, flow_run.scheduled_start_time
+    )
+    sources = Sources.find(inputs, config)
+    workspace = Workspace(config.workspace)
+    with workspace.changing():
+        mend_alias(workspace)
+        files = read(workspace, sources.feed, config.feed)
+        nights.require_times(files)
+        for window in nights.still_due(planned, Result.current(workspace)):
+            log.info("== night of %s", window.last)
+            try:
+                night(workspace, config, sources, files, window, force)
+            except TooFewPostsError as error:  # and no champion yet to label the day
+                if window == planned[-1]:
+                    raise
+                log.info("Skipped. %s", error)
+        return nights.outcome(Result(workspace.published_result()), planned[-1])
+
+
+def night(
+    workspace: Workspace,
+    config: Config,
+    sources: Sources,
+    files: list[Stage],
+    window: Window,
+    force: bool,
+) -> None:
+    champion = Result.current(workspace)
+    stages = gather(workspace, sources, files, window)
+    identity = nights.identity(config, stages, window)
+    if champion and nights.is_done(champion, window, identity, force):
+        log.info("Already published from the same posts and settings; nothing changes.")
+        return
+    draft = contest(workspace, config, sources, stages, champion, window, force)
+    summary = publish(workspace, nights.record(draft, identity), sources.contracts)
+    announce(summary)
+    tidy(workspace, config.keep)
+
+
+def contest(
+    workspace: Workspace,
+    config: Config,
+    sources: Sources,
+    stages: Stages,
+    champion: Result | None,
+    window: Window,
+    force: bool,
+) -> Draft:
+    """The challenger's draft if it passes the gate, and otherwise the champion's."""
+    try:
+        require_data(stages["validate"], None if force else champion, window)
+        stages = fit(
+            workspace,
+            config,
+            sources,
+            stages,
+            Yesterday.of(champion, config, window) if champion else None,
+        )
+    except (TooFewPostsError, TrainingError) as error:
+        if not champion:
+            raise
+        return keep_champion(
+            config, stages, champion, window, {"verdict": "refused", "reason": str(error)}
+        )
+    draft = challenge(config, stages, champion, window)
+    if not champion:
+        return draft
+    gate = judge(draft.summary["gate"], force)
+    if gate["verdict"] == "accepted":
+        return draft.noting(gate=gate)
+    return keep_champion(config, stages, champion, window, gate)

@@ -1,0 +1,18 @@
+"""What happened in a night, in a few lines."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+
+def digest(summary: Mapping[str, Any]) -> Iterator[str]:
+    yield "Undersong, {date}: {topics} topics in {rows[posts]:,} posts.".format_map(summary)
+    if summary["gate"]["verdict"] == "refused":
+        yield "Tonight's model was refused and the previous one stays. " + summary["gate"]["reason"]
+    if summary["feed_change"]:
+        yield summary["feed_change_reason"]
+    for signal in summary["signals"]:
+        authors = f" by {signal['authors']:,} authors" if signal["authors"] else ""
+        yield (
+            f"{signal['signal'].capitalize()}: {signal['name']} (topic {signal['topic']}), "
+            f"{signal['posts']:,} posts{authors}, {signal['share']:.1%} of the day."
+        )

@@ -1,0 +1,60 @@
+"""A night's window of calendar days."""
+
+import re
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
+
+from undersong.core.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_DAYS = 366
+
+
+@dataclass(frozen=True)
+class Window:
+    first: str
+    last: str
+    zone: str
+
+    def select(self, rows: "pd.DataFrame") -> "pd.DataFrame":
+        """One file's rows for this window. A deletion counts whenever it was made."""
+        days = local_days(rows["time"], self.zone)
+        inside = days.between(self.first, self.last)
+        undated = days.isna() & (inside.any() or days.isna().all())
+        problem = rows["problem"].mask(
+            undated & rows["problem"].isna() & ~rows["deleted"], "no time"
+        )
+        return rows.assign(problem=problem)[inside | undated | rows["deleted"]]
+
+
+def local_days(times: "pd.Series", zone: str) -> "pd.Series":
+    return times.dt.tz_convert(zone).dt.tz_localize(None).dt.normalize()
+
+
+def windows(
+    last: str | None, since: str | None, length: str, zone: str, now: datetime
+) -> list[Window]:
+    """One window for each night from `since` to `last`, which is yesterday unless given."""
+    days = re.fullmatch(r"(\d+)d?", length)
+    if not days or not 1 <= int(days[1]) <= MAX_DAYS:
+        raise InputError(f"The window must be 1d to {MAX_DAYS}d, not {length!r}.")
+    today = now.astimezone(ZoneInfo(zone)).date()
+    end = _parse(last) if last else today - timedelta(1)
+    start = _parse(since) if since else end
+    if end > today:
+        raise InputError(f"The date {end} is in the future.")
+    if not 0 <= (end - start).days <= MAX_DAYS:
+        raise InputError(f"--since must be at most {MAX_DAYS} days before {end}, and not after it.")
+    nights = (start + timedelta(offset) for offset in range((end - start).days + 1))
+    return [Window(str(night - timedelta(int(days[1]) - 1)), str(night), zone) for night in nights]
+
+
+def _parse(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise InputError(f"{text!r} is not a date of the form YYYY-MM-DD.") from None

@@ -1,0 +1,65 @@
+"""Publish a draft: write it aside, record it in MLflow, switch `current`, then move the alias."""
+
+import shutil
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pandas as pd
+
+import undersong
+from undersong.labelling import storage
+from undersong.publishing.result import Draft, Result, Summary
+from undersong.publishing.tables import Tables
+from undersong.report.page import write_report
+from undersong.tracking.runs import Tracker
+from undersong.workspace.atomic import new_folder, point, write_json
+from undersong.workspace.folder import Workspace
+
+ARTIFACTS = ("summary.json", "report.html", "topics.parquet")
+
+
+def release(workspace: Workspace, draft: Draft, tables: Tables) -> Summary:
+    """A draft whose summary has no `mlflow_model_uri` has its model logged, and made champion."""
+    now = datetime.now(UTC)
+    final = workspace.published / now.strftime("%Y%m%dT%H%M%S.%fZ")
+    facts = tables.facts(draft.summary["date"])
+    summary = draft.summary | facts
+    summary |= {
+        "rows": draft.summary["rows"] | facts["rows"],
+        "undersong": undersong.__version__,
+        "workspace": str(workspace.root),
+        "published_at": now.isoformat(timespec="seconds"),
+    }
+    tracker = Tracker(workspace, summary["experiment"])
+    name = " ".join(
+        filter(None, [summary["command"], summary["settings"]["model"], summary["date"]])
+    )
+    with tracker.run(name) as run, new_folder(final) as out:
+        _write_tables(draft, tables, out)
+        summary["mlflow_run_id"] = run.id
+        summary["mlflow_model_uri"] = summary.get("mlflow_model_uri") or run.log_model(
+            out / "model"
+        )
+        write_json(out / "summary.json", summary)
+        write_report(out)
+        run.log_summary(summary, draft.history)
+        run.log_files(out / artifact for artifact in ARTIFACTS)
+    point(workspace.current, final)
+    tracker.crown(summary["mlflow_model_uri"])
+    return summary
+
+
+def mend_alias(workspace: Workspace) -> None:
+    """A crash between switching `current` and moving the alias leaves the alias behind."""
+    if current := Result.current(workspace):
+        Tracker(workspace, current.summary["experiment"]).crown(current.summary["mlflow_model_uri"])
+
+
+def _write_tables(draft: Draft, tables: Tables, out: Path) -> None:
+    for name, source in draft.files.items():
+        shutil.copyfile(source, out / name)
+    storage.save(tables.labeller, tables.topics["posts"].tolist(), out / "model")
+    for name in ("assignments", "topics", "trends"):
+        getattr(tables, name).to_parquet(out / f"{name}.parquet", index=False)
+    write_json(out / "ledger.json", draft.ledger.to_json())
+    pd.DataFrame(draft.ledger.entries()).to_parquet(out / "ledger.parquet", index=False)

@@ -1,0 +1,75 @@
+"""A published result, and the draft of the next one."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from undersong.labelling import storage
+from undersong.labelling.labeller import Labeller
+from undersong.monitoring.ledger import Ledger
+from undersong.workspace.atomic import read_json
+from undersong.workspace.folder import Workspace
+
+Summary = dict[str, Any]
+MODEL_FILES = ("vocabulary.parquet", "word-embeddings.parquet", "text-embeddings.parquet")
+"""Files that go with a model for as long as it is the champion."""
+FEED_FILES = ("quarantine.parquet", "deleted.parquet")
+
+
+@dataclass(frozen=True)
+class Draft:
+    labeller: Labeller
+    ledger: Ledger
+    posts: pd.DataFrame
+    """The assignments, under the ledger's ids."""
+    reported: pd.DataFrame | None
+    """Trends that readers have already seen."""
+    summary: Summary
+    files: dict[str, Path]
+    history: list[dict[str, float]] = field(default_factory=list)
+
+    def noting(self, **facts: Any) -> Self:
+        return replace(self, summary=self.summary | facts)
+
+
+@dataclass(frozen=True)
+class Result:
+    folder: Path
+
+    @classmethod
+    def current(cls, workspace: Workspace) -> Self | None:
+        return cls(workspace.published_result()) if workspace.current.exists() else None
+
+    @cached_property
+    def summary(self) -> Summary:
+        summary: Summary = read_json(self.folder / "summary.json")
+        return summary
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger.from_json(read_json(self.folder / "ledger.json"))
+
+    def labeller(self, device: str = "auto") -> Labeller:
+        """With each topic under its own id, before analysts' merges."""
+        labeller, _ = storage.load(self.folder / "model", device)
+        return replace(labeller, topics=replace(labeller.topics, ids=self.ledger.rows))
+
+    def table(self, name: str) -> pd.DataFrame:
+        return pd.read_parquet(self.folder / f"{name}.parquet")
+
+    def files(self, names: tuple[str, ...]) -> dict[str, Path]:
+        return {name: self.folder / name for name in names}
+
+    def as_draft(self) -> Draft:
+        files = self.files(MODEL_FILES + FEED_FILES)
+        return Draft(
+            self.labeller(),
+            self.ledger,
+            self.table("assignments"),
+            self.table("trends"),
+            self.summary,
+            files,
+        )

@@ -1,0 +1,71 @@
+"""The parts of `summary.json` that come from a run's stages."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from datetime import date
+
+import pandas as pd
+
+from undersong.config import Config
+from undersong.monitoring.window import Window, local_days
+from undersong.publishing.result import Result, Summary
+from undersong.workspace.stages import Stage
+
+
+def feed_facts(config: Config, stages: Mapping[str, Stage], window: Window | None) -> Summary:
+    ingested, validated = stages["ingest"].notes, stages["validate"].notes
+    rows = validated["rows"] | {"outside_window": ingested["outside_window"]}
+    rows["read"] += rows["outside_window"]
+    return {
+        "date": window and window.last,
+        "window": window and [window.first, window.last],
+        "timezone": config.feed.timezone,
+        "experiment": config.experiment,
+        "data": {"files": ingested["files"], "digest": validated["digest"]},
+        "rows": rows | {"excluded": rows["read"] - rows["posts"]},
+        "quarantine": validated["quarantine"],
+        "contracts": [
+            result for stage in stages.values() for result in stage.notes.get("contracts", [])
+        ],
+        "stages": {
+            name: {"seconds": stage.seconds, "reused": stage.reused, "folder": stage.folder.name}
+            for name, stage in stages.items()
+        },
+    }
+
+
+def model_facts(
+    config: Config, stages: Mapping[str, Stage], champion: Result | None, window: Window | None
+) -> Summary:
+    trained = stages["train"]
+    previous = champion and champion.folder.name
+    if champion and champion.summary["model"]["stage"] == trained.folder.name:
+        previous = champion.summary["previous"]  # the same model again is nothing to roll back to
+    return {
+        "settings": asdict(config.model),
+        "model": {
+            "stage": trained.folder.name,
+            "date": window and window.last,
+            "encoder": trained.notes["encoder"],
+            "languages": stages["clean"].notes["languages"],
+            "training_texts": stages["clean"].notes["training_texts"],
+        },
+        "coverage": stages["vocabulary"].notes["coverage"],
+        "metrics": stages["evaluate"].notes["metrics"],
+        "gate": {"verdict": "accepted", "reason": "Every contract holds."},
+        "drift": {},
+        "previous": previous,
+        "nights": champion.summary["nights"] if champion else {},
+    }
+
+
+def period_of(posts: pd.DataFrame, zone: str) -> Window | None:
+    days = local_days(posts["time"].dropna(), zone)
+    return Window(str(days.min().date()), str(days.max().date()), zone) if len(days) else None
+
+
+def reported_before(champion: Result | None, window: Window | None) -> pd.DataFrame | None:
+    if not champion or not window:
+        return None
+    trends = champion.table("trends")
+    return trends[trends["date"] < date.fromisoformat(window.last)]

@@ -1,0 +1,85 @@
+"""The tables that analysts read, with their renames, merges and mutes applied."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Self
+
+import pandas as pd
+
+from undersong.labelling.examples import choose_examples
+from undersong.labelling.labeller import Labeller
+from undersong.monitoring.ledger import Ledger
+from undersong.monitoring.trends import measure_trends, merge_topics, with_history
+from undersong.publishing.result import Draft, Summary
+
+ASSIGNMENT_COLUMNS = ["id", "time", "text", "topic", "confidence", "status", "author", "label"]
+
+
+@dataclass(frozen=True)
+class Tables:
+    labeller: Labeller
+    assignments: pd.DataFrame
+    topics: pd.DataFrame
+    trends: pd.DataFrame
+
+    @classmethod
+    def of(cls, draft: Draft) -> Self:
+        ledger = draft.ledger
+        ids = [ledger.shown_as(topic) for topic in ledger.rows]
+        named = replace(draft.labeller.topics, ids=ids, names=[ledger.name(topic) for topic in ids])
+        labeller = replace(draft.labeller, topics=named)
+        assignments = draft.posts[ASSIGNMENT_COLUMNS].replace(
+            {"topic": ledger.curation.merged_into}
+        )
+        topics = _topics(labeller, ledger, assignments)
+        return cls(labeller, assignments, topics, _trends(draft, assignments, topics))
+
+    def facts(self, day: str | None) -> Summary:
+        """What the summary says about the tables, and about their last `day`."""
+        posts, statuses = len(self.assignments), self.assignments["status"].value_counts().to_dict()
+        that_day = (
+            self.trends[self.trends["date"] == date.fromisoformat(day)] if day else self.trends[:0]
+        )
+        signals = that_day.dropna(subset="signal").merge(self.topics[["topic", "name"]])
+        signals = signals.sort_values("posts", ascending=False)[
+            ["signal", "topic", "name", "posts", "authors", "share"]
+        ]
+        change = next(iter(that_day["feed_change"].dropna()), None)
+        assigned = statuses.get("assigned", 0)
+        return {
+            "rows": {"posts": posts, "assigned": assigned, "unassigned": posts - assigned},
+            "statuses": statuses,
+            "topics": len(self.topics),
+            "signals": signals.to_dict("records"),
+            "feed_change": change is not None,
+            "feed_change_reason": change,
+        }
+
+
+def _topics(labeller: Labeller, ledger: Ledger, assignments: pd.DataFrame) -> pd.DataFrame:
+    topics = labeller.topic_table(labeller.count_posts(assignments["topic"].to_numpy()))
+    examples = choose_examples(assignments)
+    muted = topics["topic"].isin(ledger.curation.muted)
+    records = [ledger.records[topic] for topic in topics["topic"]]
+    # A topic that analysts merged others into goes on for as long as any of them does.
+    states = pd.Series([record.state if record.is_live else "continued" for record in records])
+    return topics.assign(
+        share=topics["posts"] / max(len(assignments), 1),
+        state=states.mask(muted, "muted"),
+        examples=[examples.get(topic, []) for topic in topics["topic"]],
+    )
+
+
+def _trends(draft: Draft, assignments: pd.DataFrame, topics: pd.DataFrame) -> pd.DataFrame:
+    summary, curation = draft.summary, draft.ledger.curation
+    is_first = all(record.state == "new" for record in draft.ledger.records.values())
+    born = (
+        []
+        if is_first
+        else topics["topic"][topics["state"].isin(["new", "split", "returned"])].tolist()
+    )
+    trends = measure_trends(assignments, topics["topic"].tolist(), summary["timezone"], born)
+    if draft.reported is not None and summary["window"]:
+        reported = merge_topics(draft.reported, curation.merged_into)
+        trends = with_history(trends, reported, *map(date.fromisoformat, summary["window"]))
+    return trends.assign(signal=trends["signal"].mask(trends["topic"].isin(curation.muted)))
