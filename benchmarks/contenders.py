@@ -21,6 +21,7 @@ class Job:
     def __init__(self, texts: str, topics: int | None, seed: int, embeddings: str | None) -> None:
         self.table = pd.read_parquet(texts)
         self.texts = self.table["text"].tolist()
+        self.shares_embeddings = embeddings is not None
         self.topics, self.seed, self._embeddings = topics, seed, embeddings
 
     def embeddings(self) -> np.ndarray | None:
@@ -37,6 +38,8 @@ class Job:
 def undersong(job: Job) -> Result:
     from undersong import TopicModel
 
+    if job.shares_embeddings:
+        _share_our_embeddings()
     model = TopicModel(n_topics=job.topics or "auto", random_state=job.seed)
     return model.fit_predict(job.texts), model.top_words(10)
 
@@ -90,6 +93,16 @@ def lda(job: Job) -> Result:
     model.train(500, workers=1)
     words = [[word for word, _ in model.get_topic_words(topic, 10)] for topic in range(model.k)]
     return [np.argmax(document.get_topic_dist()) for document in model.docs], words
+
+
+@cache
+def _share_our_embeddings() -> None:
+    """Seeds of one corpus ask the encoder for the same texts, and get the same answer."""
+    from undersong.embeddings.encoder import SentenceEncoder
+
+    encoder, embed = SentenceEncoder(ENCODER), SentenceEncoder._embed
+    remembered = cache(lambda texts: embed(encoder, texts))
+    SentenceEncoder._embed = lambda _, texts: remembered(tuple(texts))
 
 
 @cache

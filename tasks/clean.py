@@ -5,6 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from undersong.contracts.checking import check, require
 from undersong.core.corpus import Tokens
 from undersong.tasks.stage import stage
 from undersong.text.clean import clean as clean_texts
@@ -15,8 +16,6 @@ from undersong.workspace.stages import Notes, Stage
 @stage
 def clean(out: Path, validated: Stage, language: str, contract: Path) -> Notes:
     """Clean every post, then split and lemmatise the distinct texts that will be trained on."""
-    from undersong.contracts.checking import check, require
-
     posts = pd.read_parquet(validated / "posts.parquet")
     cleaned = clean_texts(posts["text"])
     posts["cleaned"] = pd.array(cleaned, dtype="str")

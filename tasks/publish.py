@@ -2,6 +2,7 @@ from pathlib import Path
 
 from prefect.runtime import flow_run
 
+from undersong.contracts.checking import check, require
 from undersong.core.progress import log
 from undersong.monitoring import webhook
 from undersong.publishing import release as releasing
@@ -16,8 +17,6 @@ from undersong.workspace.folder import Workspace
 def publish(workspace: Workspace, draft: Draft, contracts: dict[str, Path]) -> Summary:
     """Validate the tables that analysts will read, then release them."""
     log.info("publish ...")
-    from undersong.contracts.checking import check, require
-
     tables = Tables.of(draft)
     checks = check(tables.topics, contracts["topics"])
     if draft.summary["gate"]["verdict"] == "accepted":  # a refused night's posts are what they are

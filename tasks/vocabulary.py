@@ -5,6 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from undersong.contracts.checking import check, require
 from undersong.core.errors import ContractError
 from undersong.core.settings import ModelSettings
 from undersong.core.vocabulary import Vocabulary, WordVectors
@@ -31,8 +32,6 @@ def vocabulary(
     `known` are embeddings from the night before. `sources` are the files that `settings` name:
     a change in them makes a new stage.
     """
-    from undersong.contracts.checking import check, require
-
     sample = read_sample(cleaned)
     words = build_vocabulary(sample.words, sample.lemmas)
     lemmas = sample.corpus(words).lemmas

@@ -218,3 +218,14 @@ def test_a_stopped_run_leaves_no_process_and_resumes(feed, tmp_path):
         wait_for(lambda servers=servers: all_ended(servers), 10)
     assert summary_of(*arguments)["stages"]["validate"]["reused"]
     assert not list((tmp_path / "w").glob("stages/.*"))
+
+
+def test_the_embedded_server_rests_while_the_flow_works(tmp_path):
+    script = f"""
+import os, pathlib, time, psutil
+from undersong.servers.orchestrator import orchestrator, require_server
+with orchestrator(pathlib.Path({str(tmp_path)!r})):
+    require_server()
+    print(psutil.Process().children()[0].cpu_percent(interval=2), flush=True)
+"""
+    assert float(subprocess.check_output([sys.executable, "-c", script])) < 25

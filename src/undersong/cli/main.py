@@ -1,5 +1,6 @@
 """Run a command, print its result, and turn its failure into one message and an exit status."""
 
+import gc
 import json
 import logging
 import os
@@ -37,6 +38,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def run_and_exit() -> NoReturn:
     """Skip exit hooks: torch's take a second, and Prefect's wait for a server that is gone."""
+    gc.set_threshold(200_000)  # collecting while libraries load takes a third of the start-up
+    # Threads that spin between steps make training ten times slower on a machine with other work.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     try:
         status = main()
         sys.stdout.flush()

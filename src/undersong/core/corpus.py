@@ -107,7 +107,7 @@ class Corpus:
         return len(self.texts)
 
     def take(self, rows: np.ndarray) -> "Corpus":
-        texts = [self.texts[row] for row in rows]
+        texts = [self.texts[row] for row in rows.tolist()]
         return Corpus(texts, self.words.take(rows), self.lemmas.take(rows), self.entries)
 
     def split(self) -> tuple["Corpus", "Corpus"]:

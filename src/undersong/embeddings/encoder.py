@@ -1,7 +1,8 @@
 """The pretrained sentence encoder."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from hashlib import blake2b
 from pathlib import Path
@@ -80,7 +81,20 @@ def _batches(network: "SentenceTransformer", texts: Sequence[str]) -> list[np.nd
     return batches
 
 
+@contextmanager
+def _garbage_collection_paused() -> Iterator[None]:
+    """It finds nothing while libraries load, and takes a quarter of their time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 @cache
+@_garbage_collection_paused()
 def _load(name: str, device: str) -> "SentenceTransformer":
     from sentence_transformers import SentenceTransformer
     from transformers.utils.logging import disable_progress_bar

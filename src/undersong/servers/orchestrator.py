@@ -16,6 +16,7 @@ from undersong.servers.child import child
 from undersong.workspace.folder import Workspace
 
 SECONDS_TO_RECORD = 10
+MIGRATED = "migrated"
 LOGGING = {
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
     "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",  # the command reports for itself
@@ -29,10 +30,9 @@ CLIENT_SETTINGS = {
 SERVER_SETTINGS = {
     "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
     "PREFECT_SERVER_UI_ENABLED": "false",
-    # By default it records one task event at a time, and most would be lost at exit.
-    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "100",
-    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_READ_BATCH_SIZE": "100",
-    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "0.1",
+    # Record each task event as it comes. A flush interval under a second would be a busy loop.
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "1",
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
 }
 
 
@@ -61,6 +61,9 @@ def orchestrator(home: Path, scheduling: bool = False) -> AbstractContextManager
 @contextmanager
 def _embedded_server(home: Path, scheduling: bool) -> Iterator[None]:
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not (home / MIGRATED).exists():  # the first start was cut short, or is this one
+        for file in home.glob("prefect.db*"):
+            file.unlink()
     password = f"undersong:{secrets.token_urlsafe()}"
     settings = SERVER_SETTINGS | {
         "PREFECT_SERVER_API_AUTH_STRING": password,
@@ -78,6 +81,7 @@ def _embedded_server(home: Path, scheduling: bool) -> Iterator[None]:
                 "undersong.servers.prefect_app",
                 str(listener.fileno()),
                 "scheduling" if scheduling else "plain",
+                str(home / MIGRATED),
             ]
             stack.enter_context(child(module, settings, log, [listener.fileno()]))
             address = f"http://127.0.0.1:{listener.getsockname()[1]}/api"

@@ -25,7 +25,7 @@ UNSPACED_SCRIPT = regex.compile(
 def tokenize(texts: Sequence[str] | pa.Array) -> Tokens:
     """Lower-case words in order. Arrow splits at spaces; Python sees each distinct piece once."""
     pieces = pc.ascii_split_whitespace(pc.utf8_lower(pa.array(texts, pa.large_string())))
-    encoded = pieces.flatten().dictionary_encode()
+    encoded = pc.ascii_rtrim(pieces.flatten(), '.,!?:;)"').dictionary_encode()
     distinct = encoded.dictionary.to_pylist()
     as_pieces = Tokens(encoded.indices.to_numpy(), np.asarray(pieces.offsets), distinct)
     return as_pieces.expand(Tokens.from_lists(map(_words, distinct)))

@@ -38,8 +38,8 @@ class Tracker:
         artifacts = None
         if not team_uri():
             artifacts = workspace.mlflow_artifacts.as_uri()
-            with closing(sqlite3.connect(workspace.mlflow_database)) as database:
-                database.execute("PRAGMA journal_mode=WAL")  # halves the time to create the store
+            if not workspace.mlflow_database.exists():
+                _create_store(workspace.mlflow_database)
         with _reporting_failures():
             self.client = MlflowClient(tracking_uri(workspace), tracking_uri(workspace))
             found = self.client.get_experiment_by_name(experiment)
@@ -187,6 +187,18 @@ def _open_run(
                 client.set_terminated(run.id, "FAILED")
             raise
         client.set_terminated(run.id, run.status)
+
+
+def _create_store(database: Path) -> None:
+    """Aside, since MLflow cannot open a store whose migrations were cut short."""
+    with tempfile.TemporaryDirectory() as scratch:
+        draft, whole = Path(scratch, "draft.db"), database.with_name(f".{database.name}.new")
+        whole.unlink(missing_ok=True)
+        with closing(sqlite3.connect(draft)) as connection:
+            connection.execute("PRAGMA journal_mode=WAL")  # halves the time that they take
+            MlflowClient(f"sqlite:///{draft}").search_experiments()
+            connection.execute("VACUUM INTO ?", [str(whole)])
+        whole.replace(database)
 
 
 def _model_id(model_uri: str) -> str:

@@ -12,8 +12,8 @@ from undersong.models.grouping.graph import neighbour_walk
 from undersong.models.grouping.refining import Evidence
 from undersong.models.grouping.vectors import principal_components, unit
 
-TEACHER_WORDS = 55_000
-"""The teacher's cost follows words, not texts: this is about 5,000 titles or 2,800 tweets."""
+TEACHER_WORDS = 40_000
+"""The teacher's cost follows words, not texts: this is about 3,700 titles or 2,200 tweets."""
 MAX_TAUGHT_WORDS = 60
 MEANING_DIMENSIONS = 192
 WORDING_DIMENSIONS = 100
