@@ -5,9 +5,9 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Iterator
-from pathlib import Path
 
 import pandas as pd
 from peer_quality import CONTENDERS
@@ -17,10 +17,10 @@ from undersong.datasets.synthetic import synthetic_feed
 ASSIGNMENT_TRAINING_POSTS = 2000
 
 
-def fitting(name: str, texts: pd.Series, python: str) -> Iterator[str]:
-    """Whole processes, from start to exit, with each tool's defaults."""
+def fitting(name: str, texts: pd.Series, python: str, patience: float) -> Iterator[str]:
+    """Whole processes with each tool's defaults. BERTopic gets `patience` times our run's time."""
     with tempfile.TemporaryDirectory() as scratch:
-        feed = str(Path(scratch, "feed.parquet"))
+        feed = f"{scratch}/feed.parquet"
         texts.to_frame("text").to_parquet(feed)
         job = {
             "texts": feed,
@@ -29,31 +29,21 @@ def fitting(name: str, texts: pd.Series, python: str) -> Iterator[str]:
             "embeddings": None,
             "output": f"{scratch}/out",
         }
-        commands = {
-            "BERTopic": [
-                python,
-                CONTENDERS,
-                json.dumps([job | {"contender": "bertopic_defaults"}]),
-            ],
-            "TopicModel.fit": [
-                sys.executable,
-                CONTENDERS,
-                json.dumps([job | {"contender": "undersong"}]),
-            ],
-            "undersong run": [
-                sys.executable,
-                "-m",
-                "undersong",
-                "run",
-                feed,
-                "--workspace",
-                f"{scratch}/w",
-            ],
+        ours, theirs = (
+            json.dumps([job | {"contender": tool}]) for tool in ("undersong", "bertopic_defaults")
+        )
+        measured = {
+            "TopicModel.fit": _whole_process([sys.executable, CONTENDERS, ours]),
+            "undersong run": _whole_process(
+                [sys.executable, "-m", "undersong", "run", feed, "--workspace", f"{scratch}/w"]
+            ),
         }
-        measured = {tool: _whole_process(command) for tool, command in commands.items()}
+        limit = patience * measured["undersong run"][0]
+        peer_seconds, _ = measured["BERTopic"] = _whole_process([python, CONTENDERS, theirs], limit)
+    if peer_seconds >= limit:
+        yield f"{name}: BERTopic was stopped unfinished, so these ratios are lower bounds"
     for tool, (seconds, gibibytes) in measured.items():
-        ratio = measured["BERTopic"][0] / seconds
-        yield f"{name}: {tool} {seconds:.1f} s, {gibibytes:.1f} GiB, {ratio:.1f}x"
+        yield f"{name}: {tool} {seconds:.1f} s, {gibibytes:.1f} GiB, {peer_seconds / seconds:.1f}x"
 
 
 def assigning(posts: pd.Series, python: str) -> Iterator[str]:
@@ -74,10 +64,13 @@ def large_feed(posts: int) -> pd.Series:
     return synthetic_feed(posts)["text"]
 
 
-def _whole_process(command: list[str]) -> tuple[float, float]:
+def _whole_process(command: list[str], limit: float = 86_400) -> tuple[float, float]:
     started = time.perf_counter()
     with subprocess.Popen(command, stdout=sys.stderr) as process:
+        (timer := threading.Timer(limit, process.kill)).start()
         _, status, usage = os.wait4(process.pid, 0)
-    if status:
+        timer.cancel()
+    seconds = time.perf_counter() - started
+    if status and seconds < limit:
         raise RuntimeError(f"{command[:3]} failed")
-    return time.perf_counter() - started, usage.ru_maxrss / 2**20
+    return seconds, usage.ru_maxrss / 2**20

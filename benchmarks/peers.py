@@ -32,6 +32,7 @@ def main() -> None:
     parser.add_argument(
         "--seeds", nargs="+", type=int, default=[0, 1, 2], help="the peers get the first"
     )
+    parser.add_argument("--patience", type=float, default=100, help="stop BERTopic at this ratio")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     python = options.peers_python or install_peers(options.work / "venv")
@@ -46,7 +47,7 @@ def main() -> None:
         )
     if "fit" in options.parts:
         titles = pd.read_parquet(corpus("stc-stackoverflow"))["text"]
-        print(*peer_speed.fitting("20,000 titles", titles, python), sep="\n")
+        print(*peer_speed.fitting("20,000 titles", titles, python, options.patience), sep="\n")
     if "assign" in options.parts:
         posts = (
             read_posts(options.tweets)["text"] if options.tweets else peer_speed.large_feed(16_000)
@@ -54,7 +55,10 @@ def main() -> None:
         print(*peer_speed.assigning(posts, python), sep="\n")
     if "large" in options.parts:
         print(
-            *peer_speed.fitting("200,000 posts", peer_speed.large_feed(200_000), python), sep="\n"
+            *peer_speed.fitting(
+                "200,000 posts", peer_speed.large_feed(200_000), python, options.patience
+            ),
+            sep="\n",
         )
 
 

@@ -4,7 +4,7 @@ from prefect import flow
 from prefect.runtime import flow_run
 
 from undersong.config import Config
-from undersong.core.errors import TooFewPostsError, TrainingError
+from undersong.core.errors import ContractError, TooFewPostsError, TrainingError
 from undersong.core.progress import log
 from undersong.flows.steps import Stages, fit, gather
 from undersong.monitoring.window import Window, windows
@@ -89,7 +89,7 @@ def contest(
             stages,
             Yesterday.of(champion, config, window) if champion else None,
         )
-    except (TooFewPostsError, TrainingError) as error:
+    except (ContractError, TooFewPostsError, TrainingError) as error:
         if not champion:
             raise
         return keep_champion(
@@ -101,4 +101,6 @@ def contest(
     gate = judge(draft.summary["gate"], force)
     if gate["verdict"] == "accepted":
         return draft.noting(gate=gate)
-    return keep_champion(config, stages, champion, window, gate)
+    return keep_champion(config, stages, champion, window, gate).noting(
+        drift=draft.summary["drift"]
+    )

@@ -6,13 +6,14 @@ import pandas as pd
 from undersong.config import Config
 from undersong.labelling import storage
 from undersong.labelling.labeller import NO_TOPIC
+from undersong.labelling.scoring import score_assignments
 from undersong.monitoring.drift import id_retention, measure_drift
 from undersong.monitoring.gate import Scorecard
 from undersong.monitoring.ledger import Ledger
 from undersong.monitoring.matching import advance
 from undersong.monitoring.window import Window
 from undersong.publishing.result import FEED_FILES, MODEL_FILES, Draft, Result
-from undersong.publishing.summary import feed_facts, model_facts, period_of, reported_before
+from undersong.publishing.summary import already_reported, feed_facts, model_facts, period_of
 from undersong.tasks.stage import plain_task
 from undersong.text.clean import clean
 from undersong.workspace.stages import Stage
@@ -66,7 +67,7 @@ def challenge(
         labeller,
         ledger,
         posts,
-        reported_before(champion, window),
+        already_reported(champion, window),
         summary,
         files,
         trained.notes["history"],
@@ -86,12 +87,15 @@ def keep_champion(
     posts = pd.read_parquet(validated / "posts.parquet")
     posts = posts.join(labeller.assign(clean(posts["text"])))
     summary = champion.summary | feed_facts(config, stages, window) | {"gate": gate, "drift": {}}
+    summary["metrics"] = (
+        champion.summary["metrics"] | score_assignments(posts) if len(posts) else {}
+    )
     files = champion.files(MODEL_FILES) | {name: validated / name for name in FEED_FILES}
     return Draft(
         labeller,
         champion.ledger.unchanged(),
         posts,
-        reported_before(champion, window),
+        already_reported(champion, window),
         summary,
         files,
     )

@@ -4,7 +4,7 @@ import pandas as pd
 
 from undersong.feeds.reading import read_feed
 from undersong.feeds.settings import FeedSettings
-from undersong.labelling import storage
+from undersong.labelling import scoring, storage
 from undersong.tasks.clean import read_sample
 from undersong.tasks.stage import stage
 from undersong.tasks.vocabulary import read_vocabulary
@@ -21,8 +21,6 @@ def evaluate(
     with_classifiers: bool,
 ) -> Notes:
     """Score the topics, and the assignments too if the posts have labels."""
-    from undersong.labelling import scoring
-
     labeller, _ = storage.load(trained / "model", trained.notes["device"])
     vocabulary, vectors = read_vocabulary(embedded)
     posts = pd.read_parquet(cleaned / "posts.parquet", columns=["cleaned", "label"])

@@ -4,7 +4,7 @@ from pathlib import Path
 import pandas as pd
 
 from undersong.core.progress import track
-from undersong.feeds.reading import combine, read_file, require_rows
+from undersong.feeds.reading import combine, read_file, require_deletions, require_rows
 from undersong.feeds.settings import FeedSettings
 from undersong.monitoring.window import Window
 from undersong.tasks.stage import plain_task, stage
@@ -21,10 +21,12 @@ def read(workspace: Workspace, files: list[Path], settings: FeedSettings) -> lis
         rows.to_parquet(out / "rows.parquet", index=False)
         return notes
 
-    return [
+    parsed = [
         reuse_or_build(workspace.stages, "read", [file, settings], partial(parse, file))
         for file in track(files, "reading")
     ]
+    require_deletions([file.notes for file in parsed], settings)
+    return parsed
 
 
 @stage

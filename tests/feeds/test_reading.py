@@ -169,3 +169,46 @@ def test_overlapping_deliveries_without_ids_count_once_by_their_times(tmp_path):
     saved(tmp_path, twice, "a.csv")
     saved(tmp_path, twice + "2026-03-03 09:00,thanks\n", "b.csv")
     assert len(read_posts(tmp_path)) == 3
+
+
+@pytest.mark.parametrize(
+    ("mark", "deletes"),
+    [
+        *((mark, True) for mark in ("TRUE", "1", "1.0", "2026-03-02 09:00", "1774430100")),
+        *(
+            (mark, False)
+            for mark in ("", "0.0", "false", "NA", "\\N", "NaT", "0000-00-00 00:00:00")
+        ),
+    ],
+)
+def test_only_a_plain_mark_deletes(tmp_path, mark, deletes):
+    assert (
+        len(read_posts(saved(tmp_path, f"id,text,deleted_at\n1,a,{mark}\n2,b,\n"))) == 2 - deletes
+    )
+
+
+def test_a_notice_of_deletion_needs_no_text(tmp_path):
+    lines = [
+        {"id": 1, "text": "a"},
+        {"id": 2, "text": "b"},
+        {"id": 3, "text": "c"},
+        {"id": 1, "gone": True},
+    ]
+    saved(tmp_path, "\n".join(map(json.dumps, lines)), "a.jsonl")
+    saved(tmp_path, "id,gone\n2,yes\n", "b.csv")
+    assert read_posts(tmp_path, deleted="gone").text.tolist() == ["c"]
+    with pytest.raises(ValueError, match="'goen'"):
+        read_posts(tmp_path / "a.jsonl", deleted="goen")
+
+
+@pytest.mark.parametrize("never", ["9999-12-31T23:59:59Z", "0001-01-01 00:00:00"])
+@pytest.mark.parametrize("zone", ["America/Los_Angeles", "Europe/Berlin"])
+def test_a_stand_in_date_is_unreadable(tmp_path, never, zone):
+    path = saved(tmp_path, f"date,text\n2026-03-02,a\n2026-03-03,b\n{never},c\n")
+    assert read_posts(path, timezone=zone).text.tolist() == ["a", "b"]
+
+
+def test_a_missing_header_does_not_put_a_post_in_the_message(tmp_path):
+    with pytest.raises(ValueError, match="--text") as error:
+        read_posts(saved(tmp_path, "7,my bag is lost,我的行李丢了请联系我\n"))
+    assert not {"bag", "行"} & {*str(error.value).split(), *str(error.value)}

@@ -20,7 +20,7 @@ class Nights:
     """A model is written as its topics, each a string of the subjects that it holds."""
 
     def __init__(self):
-        self.ledger, self.model = Ledger(), []
+        self.ledger, self.model, self.nights = Ledger(), [], 0
 
     def run(self, *model):
         posts = [subject for subject in "".join(model) for _ in range(SIZES[subject])]
@@ -39,9 +39,14 @@ class Nights:
         )
         topics = Topics.numbered(weights, [list(held) for held in model])
         self.ledger = advance(
-            self.ledger, topics, Vocabulary(WORDS, WORDS), np.array(before), np.array(after), "day"
+            self.ledger,
+            topics,
+            Vocabulary(WORDS, WORDS),
+            np.array(before),
+            np.array(after),
+            str(self.nights),
         )
-        self.model = model
+        self.model, self.nights = model, self.nights + 1
         return self.ledger.rows
 
     def states(self):
@@ -55,6 +60,15 @@ def test_a_topic_continues_goes_dormant_and_returns_under_its_id():
     assert nights.states() == ["continued", "dormant", "continued", "new"]
     assert nights.run("b", "a") == [1, 0]
     assert nights.states() == ["continued", "returned", "dormant", "dormant"]
+
+
+def test_a_night_that_is_done_again_keeps_its_news():
+    nights = Nights()
+    nights.run("a", "b")
+    nights.run("a", "b", "c")
+    nights.nights -= 1
+    nights.run("c", "a", "b")
+    assert nights.states() == ["continued", "continued", "new"]
 
 
 def test_the_larger_part_keeps_the_id_in_a_split_or_a_merge():
@@ -73,20 +87,21 @@ def test_a_new_story_does_not_inherit_the_id_of_the_topic_that_it_was_filed_unde
 
 def test_edits_chain_and_outlast_retraining_and_rollback():
     nights = Nights()
-    nights.run("a", "b", "c")
+    nights.run("a", "b", "c", "f")
     first = nights.ledger
     nights.ledger = first.rename(0, " Lost\nbags ").merge(1, [2]).merge(0, [2]).mute([1])
     nights.run("c", "d", "b", "a")
     nights.ledger = ledger = nights.ledger.restore(first, "day")
     assert (ledger.name(0), ledger.curation.muted) == ("Lost bags", [0])
-    assert [ledger.shown_as(topic) for topic in ledger.rows] == [0, 0, 0]
+    assert [ledger.shown_as(topic) for topic in ledger.rows] == [0, 0, 0, 3]
     assert Ledger.from_json(json.loads(json.dumps(ledger.to_json()))) == ledger
-    nights.model = ("a", "b", "c")
-    assert nights.run("a", "e") == [0, 4]
+    nights.model = ("a", "b", "c", "f")
+    assert nights.run("a", "e") == [0, 5]
     for edit in (
         lambda: ledger.rename(9, "x"),
         lambda: ledger.rename(0, " "),
         lambda: ledger.merge(0, [1]),
+        lambda: ledger.merge(0, [3]),
     ):
         with pytest.raises(InputError):
             edit()

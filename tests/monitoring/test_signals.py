@@ -1,4 +1,4 @@
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,7 @@ from scipy.stats import power_divergence
 from undersong import InputError
 from undersong.monitoring.signals import _deviance, feed_change, find_signals
 from undersong.monitoring.trends import measure_trends, with_history
-from undersong.monitoring.window import windows
+from undersong.monitoring.window import Window, windows
 
 USUAL = np.arange(20, 420, 20)
 NONE_BORN = np.zeros(20, dtype=bool)
@@ -88,9 +88,7 @@ def test_history_keeps_earlier_days_and_what_was_reported():
     first = measure_trends(posts(("2026-03-01", 0, "a"), ("2026-03-02", 0, "a")), [0], "UTC", [])
     first["signal"] = pd.array([None, "rising"], "str")
     late = posts(("2026-03-02", 0, "a"), ("2026-03-02", 0, "b"), ("2026-03-03", 0, "a"))
-    trends = with_history(
-        measure_trends(late, [0], "UTC", []), first, date(2026, 3, 2), date(2026, 3, 3)
-    )
+    trends = with_history(measure_trends(late, [0], "UTC", []), first)
     assert trends.posts.tolist() == [1, 2, 1]
     assert trends.signal.fillna("").tolist() == ["", "rising", ""]
 
@@ -107,3 +105,22 @@ def test_windows_default_to_yesterday_in_the_zone():
     ]:
         with pytest.raises(InputError):
             windows(*bad, "UTC", now)
+
+
+def test_history_outlasts_an_undated_run_and_the_end_of_a_topic():
+    day = posts(("2026-03-01", 0, "a"), ("2026-03-01", 1, "b"))
+    first = measure_trends(day, [0, 1], "UTC", []).assign(signal=pd.array([None, "new"], "str"))
+    assert len(with_history(measure_trends(day[:0], [0], "UTC", []), first)) == 2
+    later = with_history(measure_trends(day.assign(topic=0), [0], "UTC", []), first).set_index(
+        "topic"
+    )
+    assert (later.signal[1], later.posts[1], later.posts[0]) == ("new", 0, 2)
+
+
+def test_an_undated_row_belongs_to_the_nights_of_its_neighbours():
+    rows = posts(*((day, 0, "a") for day in ("2026-03-01", None, "2026-03-05", None)))
+    rows = rows.assign(problem=pd.array([None] * 4, "str"), deleted=False)
+    assert Window("2026-03-04", "2026-03-05", "UTC").select(rows).problem.fillna("").to_dict() == {
+        2: "",
+        3: "no time",
+    }

@@ -148,6 +148,7 @@ def test_rollback_restores_the_previous_model_with_todays_edits(job):
     pd.testing.assert_frame_equal(job.table("assignments"), before)
     assert "Housing" in job.table("topics").name.tolist()
     assert job.table("ledger").set_index("topic").state[blackout] == "dormant"
+    assert job.night(8)[0] == 3
     job.assert_alias_agrees()
 
 

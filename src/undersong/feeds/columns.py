@@ -18,6 +18,8 @@ USUAL_NAMES = {
     "label": "label",
     "deleted": "deleted is_deleted deleted_at",
 }
+# Up to three words, and no long run of a script that is written without spaces.
+_LIKE_A_NAME = re.compile(r"(?!.*[\u0e00-\uffff]{6})[\w.$:/()-]{0,40}(?: [\w()-]{1,20}){0,2}")
 ROLES = tuple(USUAL_NAMES)
 
 
@@ -38,9 +40,12 @@ def match_columns(names: Sequence[str], settings: FeedSettings) -> dict[str, str
 
 def require_columns(names: Sequence[str], settings: FeedSettings) -> dict[str, str]:
     matched = match_columns(names, settings)
+    if "text" not in matched and {"id", "deleted"} <= set(matched):
+        return matched  # a list of deletions
     for role in ROLES:
         asked = getattr(settings, role)
-        if role not in matched and (role == "text" or asked not in (None, NO_COLUMN)):
+        is_needed = role == "text" or (role != "deleted" and asked not in (None, NO_COLUMN))
+        if role not in matched and is_needed:
             missing = f"no column {asked!r}" if asked else "no column with a usual name for text"
             raise InputError(f"it has {missing}. Name one with --{role}; it has {_list(names)}.")
     return matched
@@ -52,5 +57,8 @@ def _key(name: str) -> str:
 
 def _list(names: Sequence[str]) -> str:
     # In a file with no header these are a post, which must not reach Prefect's database.
-    shown = [repr(name) if len(name.split()) < 5 else "(a sentence)" for name in names[:40]]
+    shown = [
+        repr(name) if _LIKE_A_NAME.fullmatch(name.strip()) else "(not a name)"
+        for name in names[:40]
+    ]
     return ", ".join(shown) or "no columns"

@@ -61,8 +61,8 @@ def _record(
     if fields is None:
         return bad_record(number, "not a JSON object", line, columns)
     values = [_look_up(fields, keys) for keys in wanted]
-    if not isinstance(values[0], str | None):
-        return bad_record(number, "no text field", line, columns)
+    if "text" in columns and not isinstance(values[0], str | None):
+        return (number, "no text field", line.strip(), *map(_as_text, values[1:]))
     return (number, None, *map(_as_text, values))
 
 

@@ -15,12 +15,12 @@ from undersong.core.progress import log, track
 from undersong.feeds.columns import ROLES
 from undersong.feeds.files import Input, find_files, reader_name
 from undersong.feeds.rows import Rows
-from undersong.feeds.settings import FeedSettings
+from undersong.feeds.settings import NO_COLUMN, FeedSettings
 from undersong.feeds.times import parse_times
 
 POST_COLUMNS = ["id", "text", "time", "author", "label"]
 WITHDRAWN = ("[deleted]", "[removed]")
-_NOT_DELETED = ("0", "false", "f", "no", "n", "null", "none", "nan")
+_SAYS_DELETED = r"(?i)true|t|yes|y|deleted|[1-9]\d*(\.\d*)?|.*\b(19|20)\d\d\b.*"  # or says when
 _ROUNDED_BY_SPREADSHEET = r"\d([.,]\d+)?[eE]\+\d+"
 
 
@@ -49,6 +49,7 @@ def read_feed(paths: list[Path], settings: FeedSettings) -> Feed:
         *(read_file(path, settings) for path in track(paths, "reading")), strict=True
     )
     require_rows(list(notes))
+    require_deletions(list(notes), settings)
     return Feed(combine(list(frames)), list(notes))
 
 
@@ -57,6 +58,14 @@ def require_rows(files: list[dict[str, Any]]) -> None:
         raise TooFewPostsError(
             f"There are no posts in {files[0]['path'] if len(files) == 1 else 'these files'}."
         )
+
+
+def require_deletions(files: list[dict[str, Any]], settings: FeedSettings) -> None:
+    """Deletions may come in files of their own, so one file with the column is enough."""
+    if settings.deleted not in (None, NO_COLUMN) and not any(
+        "deleted" in file["columns"] for file in files
+    ):
+        raise InputError(f"No file has the column {settings.deleted!r} that --deleted names.")
 
 
 def combine(frames: list[pd.DataFrame]) -> pd.DataFrame:
@@ -116,13 +125,16 @@ def _tidy(rows: Rows, settings: FeedSettings) -> tuple[pd.DataFrame, str | None]
             stripped = frame[role].str.strip()
             frame[role] = stripped.mask(stripped == "")
     times, time_format = parse_times(frame["time"], settings)
+    deleted = frame["deleted"].astype("str").str.fullmatch(_SAYS_DELETED)
+    problem = frame["problem"].mask(frame["time"].notna() & times.isna(), "unreadable time")
+    if "text" not in rows.columns:
+        problem = problem.fillna("no text field")
     return frame.assign(
         id=frame["id"].mask(frame["id"].str.fullmatch(_ROUNDED_BY_SPREADSHEET)),
         text=frame["text"].fillna(""),
         time=times,
-        deleted=frame["deleted"].notna()
-        & ~frame["deleted"].astype("str").str.lower().isin(_NOT_DELETED),
-        problem=frame["problem"].mask(frame["time"].notna() & times.isna(), "unreadable time"),
+        deleted=deleted,
+        problem=problem.mask(deleted),
     )[[*POST_COLUMNS, "line", "problem", "deleted"]], time_format
 
 

@@ -75,7 +75,7 @@ def _parse(values: pd.Series, layout: str, zone: str) -> pd.Series:
         times = pd.to_datetime(values, format=layout, utc=True, errors="coerce")
     except ValueError as error:
         raise InputError(f"the --time-format {layout!r} is not a valid format.") from error
-    return times.astype(UTC_TIME).where(zoned, _to_utc(times.dt.tz_localize(None), zone))
+    return _to_utc(times, zone).where(zoned, _to_utc(times.dt.tz_localize(None), zone))
 
 
 def _parse_epoch(values: pd.Series) -> pd.Series:
@@ -91,6 +91,10 @@ def _parse_epoch(values: pd.Series) -> pd.Series:
 
 
 def _to_utc(times: pd.Series, zone: str) -> pd.Series:
+    # Stand-ins such as the year 9999 overflow when they move to another zone.
+    times = times.where(
+        (times.dt.tz_convert(None) if times.dt.tz else times).between("1700", "2200")
+    )
     if times.dt.tz is None:
         first_pass = np.ones(len(times), dtype=bool)  # of the hour that autumn repeats
         times = times.dt.tz_localize(zone, ambiguous=first_pass, nonexistent="shift_forward")

@@ -73,6 +73,8 @@ class Ledger:
         absorbed = set(map(self._shown, others)) - {target}
         if not absorbed:
             raise InputError("Name at least two different topics to merge.")
+        if set(map(self.shown_as, self.rows)) <= {target, *absorbed}:
+            raise InputError("That would leave a single topic, and a merge cannot be undone.")
         earlier = {
             topic: target if into in absorbed else into
             for topic, into in self.curation.merged_into.items()

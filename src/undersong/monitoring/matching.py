@@ -47,9 +47,13 @@ def advance(
     unused = count(len(ids))
     rows = [known[row] if row in known else next(unused) for row in range(len(topics))]
     records = dict(ledger.records)
-    for row, topic in enumerate(rows):
+    for row, topic in enumerate(rows):  # one that changed state on this same date keeps that state
         record = Record(topics.keywords[row], signatures[row], [], "new")
-        if row in known:
+        if row in known and records[topic].is_live and records[topic].history[-1]["date"] == date:
+            records[topic] = replace(
+                record, history=records[topic].history, state=records[topic].state
+            )
+        elif row in known:
             state = "continued" if records[topic].is_live else "returned"
             records[topic] = moved(replace(record, history=records[topic].history), date, state)
         else:

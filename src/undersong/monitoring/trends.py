@@ -1,7 +1,6 @@
 """Posts, authors and signals per topic and calendar day."""
 
 from collections.abc import Collection, Sequence
-from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -60,10 +59,8 @@ def measure_trends(
     )
 
 
-def with_history(
-    trends: pd.DataFrame, reported: pd.DataFrame, first_day: date, last_day: date
-) -> pd.DataFrame:
-    """Keep the days before the window, and the signals that were reported for any day."""
+def with_history(trends: pd.DataFrame, reported: pd.DataFrame) -> pd.DataFrame:
+    """Keep the other days, and every signal that was reported, even of a topic that has ended."""
     keys = ["date", "topic"]
     was_reported = trends["date"].isin(set(reported["date"]))
     changes = reported.drop_duplicates("date").set_index("date")["feed_change"]
@@ -73,9 +70,15 @@ def with_history(
         ),
         feed_change=trends["feed_change"].mask(was_reported, changes.reindex(trends["date"]).array),
     )
-    oldest = date.fromordinal(last_day.toordinal() - DAYS_KEPT)
-    older = reported[(reported["date"] < first_day) & (reported["date"] > oldest)]
-    return pd.concat([older, trends], ignore_index=True)
+    recounted = reported["date"].isin(set(trends["date"]))
+    ended = reported[
+        recounted & reported["signal"].notna() & ~reported["topic"].isin(trends["topic"])
+    ]
+    ended = ended.assign(posts=0, authors=ended["authors"] * 0, share=0.0)  # its posts have moved
+    whole = pd.concat([reported[~recounted], ended, trends]).sort_values("date", kind="stable")
+    return whole[whole["date"].isin(set(whole["date"].drop_duplicates()[-DAYS_KEPT:]))].reset_index(
+        drop=True
+    )
 
 
 def merge_topics(trends: pd.DataFrame, merged_into: dict[int, int]) -> pd.DataFrame:

@@ -23,12 +23,12 @@ class Window:
     def select(self, rows: "pd.DataFrame") -> "pd.DataFrame":
         """One file's rows for this window. A deletion counts whenever it was made."""
         days = local_days(rows["time"], self.zone)
-        inside = days.between(self.first, self.last)
-        undated = days.isna() & (inside.any() or days.isna().all())
-        problem = rows["problem"].mask(
-            undated & rows["problem"].isna() & ~rows["deleted"], "no time"
-        )
-        return rows.assign(problem=problem)[inside | undated | rows["deleted"]]
+        # A row with no time is quarantined on the nights of the row above it, not on every night.
+        inside = days.ffill().bfill().between(self.first, self.last)
+        undated = days.isna() & rows["problem"].isna() & ~rows["deleted"]
+        return rows.assign(problem=rows["problem"].mask(undated, "no time"))[
+            inside | rows["deleted"]
+        ]
 
 
 def local_days(times: "pd.Series", zone: str) -> "pd.Series":

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from undersong.core.errors import InputError
 from undersong.monitoring.ledger import Ledger
+from undersong.publishing.nights import rolled_back
 from undersong.publishing.release import release
 from undersong.publishing.result import Draft, Result, Summary
 from undersong.publishing.tables import Tables
@@ -34,7 +35,9 @@ def roll_back(workspace: Workspace) -> Summary:
         ledger = current.ledger.restore(draft.ledger, current.summary["date"])
         if ledger.curation != draft.ledger.curation:
             draft = draft.noting(mlflow_model_uri=None)
-        draft = replace(draft, ledger=ledger).noting(command="rollback")
+        draft = replace(draft, ledger=ledger).noting(
+            command="rollback", nights=rolled_back(current, draft)
+        )
         return release(workspace, draft, Tables.of(draft))
 
 

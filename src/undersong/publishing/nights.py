@@ -40,7 +40,7 @@ def identity(config: Config, stages: Mapping[str, Stage], window: Window) -> str
 
 def is_done(current: Result, window: Window, identity: str, force: bool) -> bool:
     night = current.summary["nights"].get(window.last)
-    if not night or night["identity"] != identity or current.summary["date"] != window.last:
+    if not night or night["identity"] != identity:
         return False
     return not force or night["verdict"] == "accepted"
 
@@ -50,6 +50,18 @@ def record(draft: Draft, identity: str) -> Draft:
     night = {"identity": identity, "verdict": gate["verdict"], "reason": gate["reason"]}
     nights = draft.summary["nights"] | {draft.summary["date"]: night}
     return draft.noting(command="nightly", nights=dict(sorted(nights.items())[-DAYS_KEPT:]))
+
+
+def rolled_back(current: Result, restored: Draft) -> Summary:
+    """The undone nights count as refused, so that a retry does not publish their model again."""
+    undone = {"verdict": "refused", "reason": "Its model was rolled back."}
+    kept = restored.summary["nights"]
+    return {
+        day: night
+        if day in kept and night["identity"] in (None, kept[day]["identity"])
+        else night | undone
+        for day, night in current.summary["nights"].items()
+    }
 
 
 def outcome(current: Result, asked: Window) -> Summary:

@@ -65,11 +65,8 @@ class Result:
 
     def as_draft(self) -> Draft:
         files = self.files(MODEL_FILES + FEED_FILES)
+        trends = self.table("trends")  # the last day's signals follow mutes and merges
+        reported = trends[trends["date"].astype("str") != self.summary["date"]]
         return Draft(
-            self.labeller(),
-            self.ledger,
-            self.table("assignments"),
-            self.table("trends"),
-            self.summary,
-            files,
+            self.labeller(), self.ledger, self.table("assignments"), reported, self.summary, files
         )

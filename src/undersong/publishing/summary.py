@@ -38,6 +38,7 @@ def model_facts(
     config: Config, stages: Mapping[str, Stage], champion: Result | None, window: Window | None
 ) -> Summary:
     trained = stages["train"]
+    nights = champion.summary["nights"] if champion else {}
     previous = champion and champion.folder.name
     if champion and champion.summary["model"]["stage"] == trained.folder.name:
         previous = champion.summary["previous"]  # the same model again is nothing to roll back to
@@ -55,7 +56,8 @@ def model_facts(
         "gate": {"verdict": "accepted", "reason": "Every contract holds."},
         "drift": {},
         "previous": previous,
-        "nights": champion.summary["nights"] if champion else {},
+        # With another model published, no earlier night counts as a repeat.
+        "nights": {day: night | {"identity": None} for day, night in nights.items()},
     }
 
 
@@ -64,8 +66,9 @@ def period_of(posts: pd.DataFrame, zone: str) -> Window | None:
     return Window(str(days.min().date()), str(days.max().date()), zone) if len(days) else None
 
 
-def reported_before(champion: Result | None, window: Window | None) -> pd.DataFrame | None:
-    if not champion or not window:
+def already_reported(champion: Result | None, window: Window | None) -> pd.DataFrame | None:
+    """The published trends, less the day that is being done again."""
+    if not champion:
         return None
     trends = champion.table("trends")
-    return trends[trends["date"] < date.fromisoformat(window.last)]
+    return trends[trends["date"] != date.fromisoformat(window.last)] if window else trends

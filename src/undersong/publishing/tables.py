@@ -79,7 +79,7 @@ def _trends(draft: Draft, assignments: pd.DataFrame, topics: pd.DataFrame) -> pd
         else topics["topic"][topics["state"].isin(["new", "split", "returned"])].tolist()
     )
     trends = measure_trends(assignments, topics["topic"].tolist(), summary["timezone"], born)
-    if draft.reported is not None and summary["window"]:
-        reported = merge_topics(draft.reported, curation.merged_into)
-        trends = with_history(trends, reported, *map(date.fromisoformat, summary["window"]))
-    return trends.assign(signal=trends["signal"].mask(trends["topic"].isin(curation.muted)))
+    trends["signal"] = trends["signal"].mask(trends["topic"].isin(curation.muted))
+    if draft.reported is None:
+        return trends
+    return with_history(trends, merge_topics(draft.reported, curation.merged_into))

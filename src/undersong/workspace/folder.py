@@ -81,10 +81,12 @@ class Workspace:
                 yield
                 return
             before = {*self.root.iterdir(), *self.stages.glob("*")}
-            is_new = self._adopt()
+            is_new, published = self._adopt(), self.current.resolve()
             try:
                 yield
             except InputError:
+                if self.current.resolve() != published:  # a backfill's earlier nights stand
+                    raise
                 ours = (
                     [self.root / name for name in (*OWN_NAMES, WORKSPACE_MARKER)] if is_new else []
                 )

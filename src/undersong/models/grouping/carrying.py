@@ -32,14 +32,15 @@ def carry_groups(evidence: Evidence, start: Start, settings: ModelSettings) -> n
     labels = _without_dust(start.weights + 0.1 * (evidence.walk @ start.weights))
     labels = _settle(evidence, labels, is_old)
     editor = _Editor(smoothed, labels, is_old, MERGE_COST / settings.granularity)
+    stories = np.zeros(len(labels), dtype=bool)
     for members in _bursts(evidence, start.is_new):
-        editor.split_off(members, is_burst=True)
+        stories |= members & editor.split_off(members, is_burst=True)
     fresh = find_groups(evidence, settings)
     candidates = [fresh == group for group in range(fresh.max() + 1)]
     for members in sorted(candidates, key=editor.gain, reverse=True):
         editor.split_off(members)
     if isinstance(settings.n_topics, int):
-        labels = _exactly(settings.n_topics, editor, fresh)
+        labels = _exactly(settings.n_topics, editor, fresh, stories)
     else:
         editor.join_close_groups()
         labels = editor.labels
@@ -85,11 +86,12 @@ class _Editor:
     def gain(self, members: np.ndarray) -> float:
         return self._separation(members)[0]
 
-    def split_off(self, members: np.ndarray, is_burst: bool = False) -> None:
+    def split_off(self, members: np.ndarray, is_burst: bool = False) -> bool:
         gain, distance = self._separation(members)
         worthwhile = gain > SPLIT_ABOVE or (is_burst and distance > APART)
-        if worthwhile and self._may_move(members, gain > PLAIN_SPLIT):
+        if done := worthwhile and self._may_move(members, gain > PLAIN_SPLIT):
             self.labels = renumber(np.where(members, -1, self.labels))
+        return bool(done)
 
     def join_close_groups(self) -> None:
         while self.labels.max() > 1:
@@ -133,9 +135,19 @@ class _Editor:
         return bool(allowed)
 
 
-def _exactly(count: int, editor: _Editor, fresh: np.ndarray) -> np.ndarray:
+def _exactly(count: int, editor: _Editor, fresh: np.ndarray, stories: np.ndarray) -> np.ndarray:
     """Cut along the fresh groups if too few are left; join the cheapest if there are too many."""
     labels = editor.labels
     if labels.max() + 1 < count:
         labels = renumber(labels * (fresh.max() + 1) + fresh)
-    return merge(editor.points, labels, count, EVEN_SIZES)
+    # Tonight's stories are small, and would be the first to go.
+    stories = np.isin(
+        editor.labels,
+        np.flatnonzero(np.bincount(editor.labels, stories) > np.bincount(editor.labels) / 2),
+    )
+    room = count - len(np.unique(editor.labels[stories]))
+    if room < 2 or stories.all():
+        return merge(editor.points, labels, count, EVEN_SIZES)
+    result = count + editor.labels
+    result[~stories] = merge(editor.points[~stories], renumber(labels[~stories]), room, EVEN_SIZES)
+    return renumber(result)
