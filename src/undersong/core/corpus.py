@@ -96,12 +96,8 @@ class Corpus:
     """Every word as written, in lower case, stop words included."""
     lemmas: Tokens
     """Content words; the ids are the vocabulary's."""
-    entries: np.ndarray = None  # type: ignore[assignment]
+    entries: np.ndarray
     """The vocabulary's id for each of `words.words`, or -1."""
-
-    def __post_init__(self) -> None:
-        if self.entries is None:
-            object.__setattr__(self, "entries", np.arange(len(self.words.words)))
 
     def __len__(self) -> int:
         return len(self.texts)

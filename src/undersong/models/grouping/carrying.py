@@ -21,7 +21,7 @@ SPLIT_ABOVE, MERGE_BELOW = 1.05, 0.7
 MAX_MOVED = 0.025
 """The share of old texts that one night's splits and merges may move, unless the case is plain."""
 PLAIN_SPLIT, PLAIN_MERGE = 1.6, 0.25
-APART = 1.0
+APART = 0.7
 """The squared distance at which a story stands alone, however small it is."""
 BURST_CHANCE = 1e-4
 
