@@ -58,7 +58,7 @@ def synthetic_corpus(n_texts: int, n_words: int) -> Corpus:
     weights = 1 / np.arange(10, n_words + 10)
     ids = random.choice(n_words, lengths.sum(), p=weights / weights.sum())
     tokens = Tokens.from_lengths(ids, lengths, [str(word) for word in range(n_words)])
-    return Corpus([""] * n_texts, tokens, tokens)
+    return Corpus([""] * n_texts, tokens, tokens, np.arange(len(tokens.words)))
 
 
 def plain(name: str, corpus: Corpus, device: torch.device) -> Epoch:

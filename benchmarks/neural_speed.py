@@ -47,7 +47,9 @@ def read(path: Path, texts: int) -> tuple[Corpus, WordVectors]:
     random = np.random.default_rng(0)
     tokens = tokens.take(random.permutation(np.flatnonzero(tokens.lengths))[:texts])
     matrix = random.normal(0, DIMENSIONS**-0.5, (len(tokens.words), DIMENSIONS)).astype(np.float32)
-    return Corpus([""] * len(tokens), tokens, tokens), WordVectors(matrix, matrix.any(axis=1))
+    return Corpus([""] * len(tokens), tokens, tokens, np.arange(len(tokens.words))), WordVectors(
+        matrix, matrix.any(axis=1)
+    )
 
 
 def ours(name: str, corpus: Corpus, vectors: WordVectors, options: dict) -> Epoch:

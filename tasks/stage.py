@@ -45,6 +45,6 @@ def stage(
 
     def call(workspace: Workspace, /, *inputs: Inputs.args, **_: Inputs.kwargs) -> Stage:
         outcome = task(workspace, *inputs)
-        return cast(Stage, outcome.data if isinstance(outcome, State) else outcome)
+        return cast(Stage, outcome.result() if isinstance(outcome, State) else outcome)
 
     return call

@@ -50,7 +50,7 @@ class Planted:
         split = [text.split() for text in texts]
         ids = np.array([WORDS.index(word) for words in split for word in words])
         tokens = Tokens.from_lengths(ids, np.array([len(words) for words in split]), WORDS)
-        return Corpus(list(texts), tokens, tokens)
+        return Corpus(list(texts), tokens, tokens, np.arange(len(tokens.words)))
 
     def create(self, name, **settings):
         return catalog.create(ModelSettings(name, **{"n_topics": self.n_topics} | settings), encode)

@@ -16,7 +16,7 @@ from undersong.labelling.labeller import Labeller
 from undersong.models import catalog
 from undersong.models.grouping.describe import group_words
 from undersong.text.lexicon import Lexicon
-from undersong.text.sample import Sample, draw_sample, require_texts  # noqa
+from undersong.text.sample import Sample, require_texts
 
 
 @dataclass(frozen=True)

@@ -18,9 +18,9 @@ INERTIA = 0.7
 """The extra vote of an old text for the group that it was in."""
 # As multiples of the cost at which a fresh fit stops merging. The gap keeps topics from flickering.
 SPLIT_ABOVE, MERGE_BELOW = 1.05, 0.7
-MAX_MOVED = 0.025
+MAX_MOVED = 0.02
 """The share of old texts that one night's splits and merges may move, unless the case is plain."""
-PLAIN_SPLIT, PLAIN_MERGE = 1.6, 0.25
+PLAIN_SPLIT, PLAIN_MERGE = 2.0, 0.25
 APART = 0.7
 """The squared distance at which a story stands alone, however small it is."""
 BURST_CHANCE = 1e-4
