@@ -1,5 +1,7 @@
 """Batches, the word table and the training loop."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -142,7 +144,7 @@ def trainer_for(name, planted):
     corpus = planted.corpus
     wide = Tokens(corpus.lemmas.ids, corpus.lemmas.offsets, [""] * 2000)  # to use a shortlist
     model = planted.create(name, embeddings="scratch")
-    return model.trainer(type(corpus)(corpus.texts, wide, wide), None, CPU)
+    return model.trainer(replace(corpus, lemmas=wide), None, CPU)
 
 
 @pytest.mark.parametrize("name", RECIPES)

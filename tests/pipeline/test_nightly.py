@@ -31,7 +31,7 @@ class Job:
             "--embeddings",
             "frozen",
             "--keep",
-            3,
+            2,
         ]
         done = undersong(
             "nightly",
@@ -51,6 +51,9 @@ class Job:
 
     def table(self, name):
         return pd.read_parquet(self.workspace / f"current/{name}.parquet")
+
+    def kept(self):
+        return sorted(folder.name for folder in (self.workspace / "published").iterdir())
 
     def topic_of(self, label):
         return int(self.table("assignments").query("label == @label").topic.mode()[0])
@@ -130,6 +133,7 @@ def test_a_collapsed_challenger_is_refused_and_the_champion_labels_the_day(job):
         status, summary = job.night(7, "--topics", 2, UNDERSONG_WEBHOOK_URL=address)
     assert (status, summary["gate"]["verdict"]) == (3, "refused")
     assert "collapsed" in received[0]
+    assert job.kept()[:-2] == [summary["previous"]]  # the rollback target outlasts --keep
     assert job.table("assignments").time.max().day == 7
     assert job.champion().version == version
     job.assert_alias_agrees()
@@ -158,8 +162,6 @@ def test_a_night_with_no_posts_keeps_the_model_and_old_results_are_pruned(job):
     assert (status, summary["gate"]["reason"]) == (3, "There are no posts on 2026-03-20.")
     assert (summary["rows"]["posts"], job.champion().version) == (0, version)
     assert job.table("trends").date.max().day == 7
-    kept = {folder.name for folder in (job.workspace / "published").iterdir()}
-    assert len(kept) == 4
-    assert summary["previous"] in kept
+    assert len(job.kept()) == 2
     assert len(list(job.workspace.glob("stages/train-*"))) <= 1
-    assert len(list(job.workspace.glob("mlartifacts/models/*"))) <= 4
+    assert len(list(job.workspace.glob("mlartifacts/models/*"))) == 1

@@ -6,6 +6,8 @@ import sys
 import pytest
 from command import assert_refused, undersong
 
+from undersong.cli.arguments import build_parser
+
 
 @pytest.fixture
 def folder(feed, tmp_path):
@@ -51,3 +53,16 @@ def test_help_and_early_checks_load_nothing_heavy():
         "print({'numpy', 'pandas', 'torch', 'prefect', 'mlflow'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "topics merge 1 2 --workspace w",
+        "topics --workspace w merge 1 2",
+        "topics merge --workspace w 1 2",
+    ],
+)
+def test_options_may_stand_anywhere(command):
+    parsed = build_parser().parse_args(command.split())
+    assert (parsed.action, parsed.values, parsed.workspace) == ("merge", ["1", "2"], "w")

@@ -24,10 +24,27 @@ class Parser(ArgumentParser):
         raise InputError(f"{message}. See `{self.prog} --help`.")
 
 
+class CommandParser(Parser):
+    """Takes options before, between and after a command's other arguments."""
+
+    _is_parsing = False
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        if self._is_parsing:  # the intermixed parser calls back here
+            return super().parse_known_args(args, namespace)
+        self._is_parsing = True
+        try:
+            return self.parse_known_intermixed_args(args, namespace)
+        finally:
+            self._is_parsing = False
+
+
 def build_parser() -> Parser:
     parser = Parser(prog="undersong", description=undersong.__doc__, epilog=EXIT_STATUSES)
     parser.add_argument("--version", action="version", version=undersong.__version__)
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(
+        dest="command", required=True, metavar="COMMAND", parser_class=CommandParser
+    )
 
     def command(name: str, purpose: str, *groups: Any) -> ArgumentParser:
         added = commands.add_parser(
