@@ -1,7 +1,7 @@
 """Read files into one table of posts, in which every input row has a row."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -15,10 +15,10 @@ from undersong.core.progress import log, track
 from undersong.feeds.columns import ROLES
 from undersong.feeds.files import Input, find_files, reader_name
 from undersong.feeds.rows import Rows
+from undersong.feeds.schema import POST_COLUMNS, ROW_SCHEMA
 from undersong.feeds.settings import NO_COLUMN, FeedSettings
 from undersong.feeds.times import parse_times
 
-POST_COLUMNS = ["id", "text", "time", "author", "label"]
 WITHDRAWN = ("[deleted]", "[removed]")
 _SAYS_DELETED = r"(?i)true|t|yes|y|deleted|[1-9]\d*(\.\d*)?|.*\b(19|20)\d\d\b.*"  # or says when
 _ROUNDED_BY_SPREADSHEET = r"\d([.,]\d+)?[eE]\+\d+"
@@ -42,6 +42,16 @@ def read_posts(inputs: Input | Iterable[Input], **settings: Any) -> pd.DataFrame
     for problem, count in rows["problem"].value_counts().items():
         log.warning("Left out %d of %d rows: %s.", count, len(rows), problem)
     return drop_repeats(rows[rows["problem"].isna() & ~are_deleted(rows)])[POST_COLUMNS]
+
+
+def read_chunks(file: Path, settings: FeedSettings, notes: dict[str, Any]) -> Iterator[pa.Table]:
+    """A row of `ROW_SCHEMA` for each record. `notes` gets what was inferred, by the end."""
+    frame, found = read_file(file, settings)
+    notes.update(found)
+    frame = frame.assign(skipped=False, revision=None, identity=None, repost_of=None)
+    table = pa.Table.from_pandas(frame, ROW_SCHEMA, preserve_index=False).replace_schema_metadata()
+    for start in range(0, len(table), 100_000):
+        yield table.slice(start, 100_000)
 
 
 def read_feed(paths: list[Path], settings: FeedSettings) -> Feed:
