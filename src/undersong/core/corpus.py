@@ -80,6 +80,10 @@ class Tokens:
         kept_before = np.concatenate([[0], np.cumsum(mask)])
         return type(self)(self.ids[mask], kept_before[self.offsets], self.words)
 
+    def first(self, n_words: int) -> Self:
+        """Each text up to this many words."""
+        return self.keep(np.arange(len(self.ids)) - self.offsets[self.rows] < n_words)
+
     def recode(self, new_ids: np.ndarray, words: Sequence[str]) -> Self:
         """Give word `i` the id `new_ids[i]` among `words`, dropping it where that is negative."""
         ids = new_ids.astype(np.int32)[self.ids]

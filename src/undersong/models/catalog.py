@@ -19,6 +19,9 @@ class Entry:
 
 
 NEURAL = "neural.model:NeuralTopicModel"
+STC2 = "stc2.model:SelfTaught"
+REDUCED = "baselines.reduced:Reduced"
+BAG_OF_WORDS = "baselines.bag_of_words:BagOfWords"
 
 CATALOG = {
     "distilled": Entry("distilled.model:Distilled"),
@@ -32,10 +35,22 @@ CATALOG = {
     "nstm": Entry(NEURAL),
     "etm": Entry(NEURAL),
     "retm": Entry(NEURAL),
+    "stc2-ae": Entry(STC2),
+    "stc2-lsa": Entry(STC2),
+    "stc2-le": Entry(STC2),
+    "stc2-lpi": Entry(STC2),
     "lda": Entry("baselines.lda:Lda", has_word_table=False),
     "ctm": Entry(NEURAL, has_word_table=False),
     "zeroshot-ctm": Entry(NEURAL, has_word_table=False),
+    "kmeans-tf": Entry(BAG_OF_WORDS, has_word_table=False),
+    "kmeans-tfidf": Entry(BAG_OF_WORDS, has_word_table=False),
     "kmeans-sentence": Entry("baselines.kmeans_sentence:SentenceKMeans", has_word_table=False),
+    "ae": Entry(REDUCED),
+    "lsa": Entry(REDUCED, has_word_table=False),
+    "le": Entry(REDUCED),
+    "lpi": Entry(REDUCED),
+    "para2vec": Entry("baselines.para2vec:ParagraphVectors", has_word_table=False),
+    "recnn": Entry("baselines.recnn:RecursiveClusterer"),
 }
 
 

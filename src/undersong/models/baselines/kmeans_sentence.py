@@ -1,24 +1,22 @@
 """k-means on every text's sentence embedding."""
 
 import numpy as np
-from scipy.special import softmax
 from sklearn.cluster import KMeans
 
 from undersong.core.corpus import Corpus
 from undersong.core.model import Encoder, State, WeightKind
-from undersong.core.settings import ModelSettings, require_choice
+from undersong.core.settings import ModelSettings
 from undersong.core.vocabulary import WordVectors
+from undersong.models.grouping.centres import weigh_by_centres
 from undersong.models.grouping.count import topic_count
-
-TEMPERATURE = 0.1
+from undersong.models.options import require_known_options
 
 
 class SentenceKMeans:
     weight_kind: WeightKind = "probabilities"
 
     def __init__(self, settings: ModelSettings, encode: Encoder) -> None:
-        for option in settings.options:
-            require_choice(f"option of {settings.model}", option, ())
+        require_known_options(settings)
         self.settings = settings
         self.encode = encode
         self.history: list[dict[str, float]] = []
@@ -33,8 +31,7 @@ class SentenceKMeans:
         return corpus.words.lengths > 0
 
     def transform(self, corpus: Corpus) -> np.ndarray:
-        closeness = 2 * self.encode(corpus.texts) @ self.centres.T - (self.centres**2).sum(axis=1)
-        return softmax(closeness / TEMPERATURE, axis=1)
+        return weigh_by_centres(self.encode(corpus.texts), self.centres)
 
     def topic_words(self) -> None:
         return None

@@ -4,19 +4,18 @@ import numpy as np
 from scipy import sparse
 from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
 from undersong.core.corpus import Corpus, Tokens
 from undersong.core.model import Encoder, State, WeightKind
-from undersong.core.settings import ModelSettings, require_choice
+from undersong.core.settings import ModelSettings
 from undersong.core.vocabulary import WordVectors
-from undersong.models.grouping.count import topic_count
+from undersong.models.grouping.count import topic_count_from_words
+from undersong.models.options import require_known_options
 
 PASSES = 20
 MAX_STARTS = 5
 TEXTS_IN_ALL_STARTS = 4000
 """One start often merges two topics. A small corpus can afford several."""
-SKETCH_DIMENSIONS = 100
 TOKENS_PER_CHUNK = 32_768
 
 
@@ -24,16 +23,13 @@ class Lda:
     weight_kind: WeightKind = "probabilities"
 
     def __init__(self, settings: ModelSettings, encode: Encoder) -> None:
-        for option in settings.options:
-            require_choice(f"option of {settings.model}", option, ())
+        require_known_options(settings)
         self.settings = settings
         self.history: list[dict[str, float]] = []
 
     def fit(self, corpus: Corpus, vectors: WordVectors | None) -> None:
         counts = _counts(corpus.split()[0])
-        n_topics = self.settings.n_topics
-        if n_topics == "auto":
-            n_topics = topic_count(self._sketch(counts), self.settings)
+        n_topics = topic_count_from_words(counts, self.settings)
         passes = PASSES if self.settings.epochs is None else self.settings.epochs
         random = np.random.RandomState(self.settings.seed)
         fits = (
@@ -72,14 +68,6 @@ class Lda:
         self.lda.exp_dirichlet_component_ = state["expected_words"]
         self.lda.doc_topic_prior_ = state["prior"]
         self.lda.n_features_in_ = state["components"].shape[1]
-
-    def _sketch(self, counts: sparse.csr_array) -> np.ndarray:
-        """Dense features to count the topics on."""
-        size = min(SKETCH_DIMENSIONS, *counts.shape)
-        texts, strengths, _ = randomized_svd(
-            normalize(counts), size, random_state=self.settings.seed
-        )
-        return normalize(texts * strengths)
 
 
 def _counts(corpus: Corpus) -> sparse.csr_array:

@@ -2,6 +2,8 @@
 
 import numpy as np
 from scipy import sparse
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
 
 from undersong.core.settings import ModelSettings
 from undersong.models.grouping.graph import neighbour_walk, smooth
@@ -14,6 +16,7 @@ MERGE_COST = 0.031
 SMALL_GROUPS = 200
 TEXTS_PER_GROUP = 8
 MAX_TEXTS = 10_000
+SKETCH_DIMENSIONS = 100
 
 
 def topic_count(features: np.ndarray, settings: ModelSettings) -> int:
@@ -22,6 +25,15 @@ def topic_count(features: np.ndarray, settings: ModelSettings) -> int:
         return settings.n_topics
     points = principal_components(features[:MAX_TEXTS].astype(np.float32), DIMENSIONS)
     return count_in_graph(points, neighbour_walk(points), settings)
+
+
+def topic_count_from_words(words: sparse.csr_array, settings: ModelSettings) -> int:
+    """The same for texts x words, which are first made dense by their strongest directions."""
+    if isinstance(settings.n_topics, int):
+        return settings.n_topics
+    size = min(SKETCH_DIMENSIONS, *words.shape)
+    texts, strengths, _ = randomized_svd(normalize(words), size, random_state=settings.seed)
+    return topic_count(normalize(texts * strengths), settings)
 
 
 def count_in_graph(points: np.ndarray, walk: sparse.csr_array, settings: ModelSettings) -> int:

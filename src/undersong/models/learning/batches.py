@@ -13,6 +13,7 @@ from undersong.core.corpus import Tokens
 
 MAX_TRAINING_LENGTH = 1000
 """Every batch has room for the longest text, so training reads no further than this."""
+SMALLEST_BATCH = 16
 TEXTS_PER_CHUNK = 256
 TOKENS_PER_CHUNK = 32_768
 
@@ -24,6 +25,7 @@ class Layout:
         starts = np.cumsum(widths) - widths
         rows = np.repeat(np.arange(len(widths)), widths)
         positions = np.arange(len(rows)) - starts[rows]
+        self.widths = widths
         self.starts = torch.tensor(starts, device=device)
         self.rows = torch.tensor(rows, device=device)
         self.positions = torch.tensor(positions, device=device)
@@ -109,12 +111,14 @@ class Batches:
     """Deals texts into batches that share one layout, so that one CUDA graph can replay them all.
 
     The texts are ranked by length, and each batch takes one from every band of that ranking. A
-    batch is thus a fair sample, and its padding adds up to less than the longest text.
+    batch is thus a fair sample, and its padding adds up to less than the longest text. Batches
+    shrink, as far as `SMALLEST_BATCH`, to give an epoch `min_batches` steps.
     """
 
-    def __init__(self, texts: Texts, batch_size: int) -> None:
+    def __init__(self, texts: Texts, batch_size: int, min_batches: int = 1) -> None:
         self.texts = texts
         total = len(texts.lengths)
+        batch_size = min(batch_size, max(total // min_batches, SMALLEST_BATCH))
         self.count = max(min(-(-total // batch_size), total // 2), 1)  # never a batch of one
         self.size = total // self.count
         widths = np.sort(texts.lengths)[::-1][:: self.count][: self.size]

@@ -5,6 +5,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from undersong.models.grouping.vectors import unit
+
 
 class WordTable(nn.Module):
     def __init__(self, matrix: np.ndarray, mode: str) -> None:
@@ -36,12 +38,8 @@ def standardise(matrix: np.ndarray, dimensions: int) -> np.ndarray:
     Pretrained vectors share a large common part, which would make all topics start alike.
     """
     known = matrix.any(axis=1, keepdims=True)  # the fill rule "zero" must survive centring
-    unit = unit_rows(matrix)
-    centred = (unit - unit.sum(axis=0) / max(known.sum(), 1)) * known
+    rows = unit(matrix)
+    centred = (rows - rows.sum(axis=0) / max(known.sum(), 1)) * known
     if centred.shape[1] > dimensions:
         centred = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -dimensions:]
-    return unit_rows(centred).astype(np.float32)
-
-
-def unit_rows(matrix: np.ndarray) -> np.ndarray:
-    return matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-9)
+    return unit(centred).astype(np.float32)

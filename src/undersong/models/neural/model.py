@@ -22,7 +22,6 @@ from undersong.models.neural.recipes import RECIPES
 from undersong.models.neural.start import Survey, log_frequencies
 
 CPU = torch.device("cpu")
-SMALLEST_BATCH = 16
 
 
 class NeuralTopicModel:
@@ -51,9 +50,8 @@ class NeuralTopicModel:
         """Starts a new network, and returns what trains it on all of `corpus`."""
         sentences = self._sentences(corpus)
         self.network = self._start(corpus.lemmas, vectors, sentences).to(device)
-        enough_steps = max(len(corpus) // self.options.min_batches, SMALLEST_BATCH)
         texts = Texts(corpus.lemmas, device, sentences)
-        batches = Batches(texts, min(self.options.batch_size, enough_steps))
+        batches = Batches(texts, self.options.batch_size, self.options.min_batches)
         optimiser = adam(self.network.parameter_groups(), device)
         return Trainer(self.network, optimiser, batches, self.settings.seed)
 

@@ -1,14 +1,8 @@
 """The hyperparameters of the neural topic models: what works, and what the papers used."""
 
-import math
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
-import numpy as np
-
-from undersong.core.errors import InputError
-from undersong.core.settings import require_choice
+from undersong.models.options import Rules
 
 
 @dataclass(frozen=True)
@@ -74,37 +68,12 @@ PAPER = Options(
     sinkhorn_steps=2000,
 )
 
-CHOICES = {
-    "start": ("kmeans", "random"),
-    "first_layer": ("table", "counts"),
-    "pooling": ("max", "mean", "min"),
-}
-SHARES = {"dropout", "masking", "background", "theta_noise"}
-MAY_BE_ZERO = {"focus", "patience", "sampled_words", "kl_weight", "angle_weight", "mmd_weight"}
-
-
-def override(
-    base: Options, given: Mapping[str, Any], known: Collection[str], model: str
-) -> Options:
-    """Refuses an option that is not among `known`, and a value that the option cannot take."""
-    # A grid search may give NumPy scalars, which would not save as JSON.
-    given = {name: v.item() if isinstance(v, np.generic) else v for name, v in given.items()}
-    for name, value in given.items():
-        require_choice(f"option of {model}", name, known)
-        if name in CHOICES:
-            require_choice(name, value, CHOICES[name])
-        elif need := _unmet_need(name, value, type(getattr(Options, name))):
-            raise InputError(f"The option {name} must be {need}, not {value!r}.")
-    return replace(base, **given)
-
-
-def _unmet_need(name: str, value: Any, kind: type) -> str | None:
-    if kind is bool:
-        return None if isinstance(value, bool) else "true or false"
-    valid = type(value) in (int, kind) and math.isfinite(value)
-    number = "a whole number" if kind is int else "a number"
-    if name in SHARES:
-        return None if valid and 0 <= value < 1 else "at least 0 and below 1"
-    if name in MAY_BE_ZERO:
-        return None if valid and value >= 0 else f"{number}, 0 or more"
-    return None if valid and value > 0 else f"{number} above 0"
+RULES = Rules(
+    choices={
+        "start": ("kmeans", "random"),
+        "first_layer": ("table", "counts"),
+        "pooling": ("max", "mean", "min"),
+    },
+    shares={"dropout", "masking", "background", "theta_noise"},
+    may_be_zero={"focus", "patience", "sampled_words", "kl_weight", "angle_weight", "mmd_weight"},
+)

@@ -8,7 +8,7 @@ from undersong.core.settings import ModelSettings
 from undersong.models.neural.decoders import CosineProduct, Decoder, Mixture, Product
 from undersong.models.neural.encoders import Bag, Encoder, Recurrent, Sentence, Shares
 from undersong.models.neural.links import LinearSoftmax, Link, RecurrentSticks, Softmax, Sticks
-from undersong.models.neural.options import PAPER, Options, override
+from undersong.models.neural.options import PAPER, RULES, Options
 from undersong.models.neural.posteriors import DirichletSurrogate, Gaussian, Point
 
 
@@ -28,7 +28,7 @@ class Recipe:
     def options(self, settings: ModelSettings) -> Options:
         paper = settings.preset == "paper"
         base = replace(PAPER, **self.paper) if paper else Options(**self.defaults)
-        return override(base, settings.options, self.option_names(), settings.model)
+        return RULES.override(base, settings, self.option_names())
 
     def option_names(self) -> list[str]:
         """The options that have an effect on this model."""

@@ -8,7 +8,8 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
 from undersong.core.corpus import Tokens
-from undersong.models.learning.word_table import random_vectors, unit_rows
+from undersong.models.grouping.vectors import unit
+from undersong.models.learning.word_table import random_vectors
 
 MAX_TEXTS_TO_GROUP = 20_000
 RESTART_BUDGET = 150_000
@@ -31,12 +32,12 @@ class Survey:
     def __init__(self, lemmas: Tokens, table: np.ndarray) -> None:
         counts = lemmas.counts()
         uses = counts.sum(axis=0)[:, None] + PRIOR_USES
-        features = unit_rows(counts @ table)
+        features = unit(counts @ table)
         self._mean_vectors = (features - features.mean(axis=0))[:MAX_TEXTS_TO_GROUP]
         for _ in range(ROUNDS):
             company = counts.T @ (features - features.mean(axis=0)) / uses
             focus = np.linalg.norm(company, axis=1) + LEAST_FOCUS
-            features = unit_rows(counts @ (company * focus[:, None]))
+            features = unit(counts @ (company * focus[:, None]))
         self.features = features[:MAX_TEXTS_TO_GROUP]
         self.focus = focus / focus[lemmas.ids].mean()
 
@@ -51,8 +52,8 @@ class Survey:
     def directions(self, groups: np.ndarray, n_topics: int) -> np.ndarray:
         """Where each group's words lie in the table, seen from the others; random if empty."""
         members = sparse.eye_array(n_topics, format="csc")[:, groups]
-        centres = unit_rows(members @ self._mean_vectors)
-        return unit_rows(centres + JITTER * random_vectors(*centres.shape))
+        centres = unit(members @ self._mean_vectors)
+        return unit(centres + JITTER * random_vectors(*centres.shape))
 
 
 def log_frequencies(lemmas: Tokens) -> np.ndarray:

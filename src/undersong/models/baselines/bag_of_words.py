@@ -1,0 +1,17 @@
+"""k-means on texts' weighted words: `kmeans-tf` and `kmeans-tfidf`."""
+
+from scipy import sparse
+
+from undersong.core.corpus import Tokens
+from undersong.core.model import State
+from undersong.core.vocabulary import WordVectors
+from undersong.models.clusterer import Clusterer
+from undersong.models.reducing.weights import inverse_frequencies, weigh_words
+
+
+class BagOfWords(Clusterer):
+    def learn(self, lemmas: Tokens, vectors: WordVectors | None, n_topics: int) -> State:
+        return {"idf": None if self.settings.model == "kmeans-tf" else inverse_frequencies(lemmas)}
+
+    def represent(self, lemmas: Tokens) -> sparse.csr_array:
+        return weigh_words(lemmas, self.learned["idf"])

@@ -1,0 +1,1 @@
+"""From texts to a few numbers each, without labels or a network."""
