@@ -10,7 +10,7 @@ import undersong
 from undersong.labelling import storage
 from undersong.publishing.result import Draft, Result, Summary
 from undersong.publishing.tables import Tables
-from undersong.report.page import write_report
+from undersong.report.morning import write_report
 from undersong.tracking.runs import Tracker
 from undersong.workspace.atomic import new_folder, point, write_json
 from undersong.workspace.folder import Workspace
@@ -41,7 +41,7 @@ def release(workspace: Workspace, draft: Draft, tables: Tables) -> Summary:
             out / "model"
         )
         write_json(out / "summary.json", summary)
-        write_report(out)
+        write_report(out, tables.labeller)
         run.log_summary(summary, draft.history)
         run.log_files(out / artifact for artifact in ARTIFACTS)
     point(workspace.current, final)

@@ -1,0 +1,100 @@
+"""The morning report: what changed, every topic, and how the run went."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from undersong.labelling.labeller import Labeller
+from undersong.monitoring.window import Window
+from undersong.report.atlas import Atlas
+from undersong.report.changes import Changes
+from undersong.report.lineage import Lineage
+from undersong.report.page import Page, render_page
+from undersong.report.sampling import read_sample
+from undersong.report.timeline import Timeline
+from undersong.workspace.atomic import read_json
+
+PARTS = ("changes", "trends", "map", "topics", "groups")
+RELATED = 3
+SPARK_HEIGHT = 24
+
+
+def write_report(result: Path, labeller: Labeller) -> None:
+    """Add `report.html` to a folder with the published tables, whose ids `labeller` gives."""
+    summary = read_json(result / "summary.json")
+    topics, trends, ledger = (
+        pd.read_parquet(result / f"{name}.parquet") for name in ("topics", "trends", "ledger")
+    )
+    html = render_report(
+        labeller,
+        topics[topics["state"] != "muted"],
+        trends,
+        read_sample(result / "assignments.parquet"),
+        summary["rows"]["posts"],
+        Window(*summary["window"], zone=summary["timezone"]) if summary["window"] else None,
+        summary=summary,
+        lineage=Lineage(ledger),
+    )
+    Page(html).save(result / "report.html")
+
+
+def render_report(
+    labeller: Labeller,
+    topics: pd.DataFrame,
+    trends: pd.DataFrame,
+    sample: pd.DataFrame,
+    posts: int,
+    window: Window | None,
+    *,
+    parts: Sequence[str] = PARTS,
+    summary: Mapping[str, Any] | None = None,
+    lineage: Lineage | None = None,
+) -> str:
+    """A notebook has no `summary` or `lineage`, and may ask for a single one of the `parts`."""
+    topics = topics.sort_values("posts", ascending=False, kind="stable")
+    ids, rows = topics["topic"].tolist(), topics.to_dict("records")
+    daily = Timeline.daily(trends, ids)
+    timeline = daily.overview() if ids else None
+    changes = window and Changes(window, trends, daily, sample)
+    points = None
+    if ids:
+        atlas = Atlas(labeller, ids, sample)
+        points = atlas.map() if "map" in parts and atlas.texts else None
+        groups = _by_size(atlas.groups, topics["posts"].to_numpy())
+        shades = groups.groupby(groups).cumcount()
+        for row, group, shade, near in zip(
+            rows, groups, shades, atlas.related(RELATED), strict=True
+        ):
+            row |= {"group": group, "shade": shade, "related": [ids[other] for other in near]}
+            row["today"] = changes and changes.topics.get(row["topic"])
+            row["spark"] = timeline and _spark(timeline.heights(row["topic"], SPARK_HEIGHT))
+    return render_page(
+        "morning",
+        parts=parts,
+        summary=summary,
+        lineage=lineage,
+        posts=posts,
+        window=window,
+        topics=dict(zip(ids, rows, strict=True)),
+        changes=changes,
+        timeline=timeline and timeline.to_json(trends),
+        points=points,
+    )
+
+
+def _by_size(groups: np.ndarray, posts: np.ndarray) -> pd.Series:
+    """Numbered from the group with most posts, so that colours seldom change between nights."""
+    order = np.argsort(-np.bincount(groups, posts), kind="stable")
+    return pd.Series(np.argsort(order)[groups])
+
+
+def _spark(heights: list[int | None]) -> str:
+    """An SVG path, with the pen lifted where there is no data. A lone point is a dot."""
+    return "".join(
+        f"M{x} {SPARK_HEIGHT - y}h0" if before is None else f"L{x} {SPARK_HEIGHT - y}"
+        for x, (before, y) in enumerate(zip([None, *heights], heights, strict=False))
+        if y is not None
+    )

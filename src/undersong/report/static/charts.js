@@ -1,0 +1,172 @@
+// What every page's charts share. Bokeh draws marks and axes. Labels and tips are elements of the
+// page that are filled through textContent, so no post or name is ever read as HTML or TeX.
+"use strict";
+document.documentElement.classList.add("live");
+
+const data = JSON.parse(document.getElementById("data").textContent);
+const one = (selector, within = document) => within.querySelector(selector);
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const range = (length) => [...Array(length).keys()];
+const theme = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+
+function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+function mix(first, second, share) {
+  const channel = (colour, at) => parseInt(colour.slice(at, at + 2), 16);
+  const mixed = [1, 3, 5].map((at) => channel(first, at) * (1 - share) + channel(second, at) * share);
+  return `rgb(${mixed.map(Math.round)})`;
+}
+
+function padded(values, margin) {
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const room = (high - low || Math.abs(high) || 1) * margin;
+  return [low - room, high + room];
+}
+
+/** Make buttons sort rows by `value(row, key)`; rows without a value go last. */
+function sortable(buttons, rows, value, ascending) {
+  for (const button of buttons) {
+    button.onclick = () => {
+      const { sort: key, order } = button.dataset;
+      const up = order ? order === "down" : ascending(key);
+      for (const other of buttons) {
+        delete other.dataset.order;
+        other.ariaPressed = other === button;
+      }
+      button.dataset.order = up ? "up" : "down";
+      const compare = (a, b) => (typeof a === "string" ? a.localeCompare(b) : a - b) * (up ? 1 : -1);
+      const keyed = rows.map((row) => [value(row, key), row]);
+      keyed.sort(([a], [b]) => Number.isNaN(a) - Number.isNaN(b) || compare(a, b));
+      rows[0].parentNode.append(...keyed.map(([, row]) => row));
+    };
+  }
+}
+
+const tip = document.body.appendChild(element("div", { className: "tip", role: "status", hidden: true }));
+addEventListener("scroll", () => (tip.hidden = true));
+
+function showTip(lines, x, y) {
+  tip.hidden = !lines;
+  if (!lines) return;
+  tip.replaceChildren(...lines.map((line) => element("p", { dir: "auto" }, line)));
+  tip.style.left = tip.style.top = 0;
+  const { width, height } = tip.getBoundingClientRect();
+  tip.style.left = `${Math.max(Math.min(x + 14, innerWidth - width - 20), 4)}px`;
+  tip.style.top = `${Math.max(y + height + 24 > innerHeight ? y - height - 14 : y + 14, 4)}px`;
+}
+
+function figure(options) {
+  const plot = Bokeh.Plotting.figure({
+    sizing_mode: "stretch_both", tools: [], toolbar_location: null, min_border: 14,
+    background_fill_color: null, border_fill_color: null, outline_line_color: null, ...options,
+  });
+  const text_font = getComputedStyle(document.body).fontFamily;
+  for (const axis of plot.axes) {
+    axis.setv({
+      axis_line_color: null, major_tick_line_color: null, minor_tick_line_color: null,
+      major_label_text_color: theme("quiet"), major_label_text_font: text_font, major_label_text_font_size: "12px",
+      axis_label_text_color: theme("quiet"), axis_label_text_font: text_font, axis_label_text_font_style: "normal",
+    });
+  }
+  for (const grid of plot.grids) grid.grid_line_color = theme("line");
+  return plot;
+}
+
+/** A figure without axes around `x` and `y`, with both at one scale. */
+function plane(box, x, y, margin) {
+  const [across, up] = [padded(x, margin), padded(y, margin)];
+  const scale = Math.max((across[1] - across[0]) / box.clientWidth, (up[1] - up[0]) / box.clientHeight);
+  const around = ([low, high], pixels) => [-1, 1].map((side) => (low + high + side * scale * pixels) / 2);
+  return figure({
+    x_axis_type: null, y_axis_type: null, min_border: 0,
+    x_range: around(across, box.clientWidth), y_range: around(up, box.clientHeight),
+  });
+}
+
+/** Where a label's centre may go, in its own widths and heights from its anchor; best first. */
+const OVER = [[0, 0], [0, -1], [0, 1], [-0.5, -1], [0.5, 1], [0, -2], [0, 2]];
+const BESIDE = [[0.56, 0], [-0.56, 0], [0, -0.85], [0, 0.85], [0.5, -0.85], [0.5, 0.85], [-0.5, -0.85], [-0.5, 0.85]];
+
+/**
+ * Keep the chart in `box` drawn for its width and the colour scheme. `build()` returns:
+ *   plot    a Bokeh figure
+ *   labels  {node, x, y, places}, most important first; one that finds no free place is hidden
+ *   marks   {x, y, lines}: where the pointer or the arrow keys bring up a tip
+ *   markAt  optionally, the mark at a point, where that is not the nearest one
+ */
+function chart(box, build) {
+  let drawn, view, width, queue = Promise.resolve(), position = -1;
+  const screen = ({ x, y }) => [view.frame.x_scale.compute(x), view.frame.y_scale.compute(y)];
+
+  async function draw() {
+    const [holder, layer] = ["plot", "labels"].map((className) => element("div", { className }));
+    view?.remove();
+    view = undefined;
+    box.replaceChildren(holder, layer);
+    drawn = { labels: [], ...build() };
+    layer.append(...drawn.labels.map((label) => label.node));
+    for (const label of drawn.labels) label.size = [label.node.offsetWidth, label.node.offsetHeight];
+    view = await Bokeh.Plotting.show(drawn.plot, holder);
+    view.repainted.connect(placeLabels);
+    placeLabels();
+  }
+
+  function placeLabels() {
+    const taken = [], room = [box.clientWidth, box.clientHeight];
+    for (const { node, size, places, ...anchor } of drawn.labels) {
+      const at = screen(anchor);
+      const inside = (centre) => centre.every((c, axis) => c >= size[axis] / 2 && c <= room[axis] - size[axis] / 2);
+      const clear = (centre) => (other) =>
+        centre.some((c, axis) => Math.abs(c - other.centre[axis]) >= (size[axis] + other.size[axis]) / 2);
+      const centre = places
+        .map((place) => at.map((c, axis) => c + place[axis] * size[axis]))
+        .find((centre) => inside(centre) && taken.every(clear(centre)));
+      node.style.visibility = centre ? "visible" : "hidden";
+      if (!centre) continue;
+      taken.push({ centre, size });
+      node.style.translate = centre.map((c, axis) => `${Math.round(c - size[axis] / 2)}px`).join(" ");
+    }
+  }
+
+  function nearest(x, y) {
+    let best, reach = 22;
+    for (const mark of drawn.marks) {
+      const [left, top] = screen(mark), distance = Math.hypot(left - x, top - y);
+      if (distance < reach) [best, reach] = [mark, distance];
+    }
+    return best;
+  }
+
+  function point(event) {
+    if (!view) return;
+    const { left, top } = box.getBoundingClientRect();
+    const [x, y] = [event.clientX - left, event.clientY - top];
+    const { x_scale, y_scale } = view.frame;
+    const mark = drawn.markAt ? drawn.markAt(x_scale.invert(x), y_scale.invert(y)) : nearest(x, y);
+    showTip(event.target.closest("a") ? null : mark?.lines, event.clientX, event.clientY);
+  }
+
+  box.onpointermove = box.onclick = point;
+  box.onmouseleave = box.onblur = () => showTip(null);
+  box.tabIndex = 0;
+  box.ariaDescription = "The left and right arrow keys read its points.";
+  box.onkeydown = ({ key }) => {
+    const step = { ArrowRight: 1, ArrowLeft: -1 }[key];
+    if (!step || !view || !drawn.marks.length) return showTip(null);
+    position = Math.max(position + step, 0) % drawn.marks.length;
+    const [mark, { left, top }] = [drawn.marks[position], box.getBoundingClientRect()];
+    showTip(mark.lines, left + screen(mark)[0], top + screen(mark)[1]);
+  };
+
+  const redraw = () => (queue = queue.then(draw));
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
+  new ResizeObserver(() => {
+    if (box.clientWidth && box.clientWidth !== width) redraw();
+    width = box.clientWidth || width;
+  }).observe(box);
+  return redraw;
+}
