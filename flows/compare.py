@@ -32,4 +32,4 @@ def compare(
             parent.log({"models": models, "embeddings": embeddings, "seeds": seeds}, {})
             parent.log_data(prepared["ingest"].notes | prepared["validate"].notes)
             rows = [try_variant(workspace, prepared, sources, variant, parent) for variant in grid]
-            return rank(workspace, rows, parent)
+            return rank(workspace, rows, prepared["vocabulary"], parent)

@@ -9,10 +9,14 @@ from undersong.comparing.leaderboard import leaderboard
 from undersong.core.errors import InputError, TrainingError
 from undersong.core.progress import log
 from undersong.core.settings import ModelSettings
+from undersong.labelling import storage
+from undersong.labelling.scoring import TOP_WORDS
+from undersong.report.comparison import write_comparison
 from undersong.sources import Sources
 from undersong.tasks.evaluate import evaluate
 from undersong.tasks.stage import plain_task
 from undersong.tasks.train import train
+from undersong.tasks.vocabulary import read_vocabulary
 from undersong.tracking.runs import Run
 from undersong.workspace.atomic import new_folder
 from undersong.workspace.folder import Workspace
@@ -50,22 +54,29 @@ def try_variant(
                 key: trained.notes[key] for key in ("topics", "fit_seconds")
             }
             run.log({}, scores, trained.notes["history"], {"stage": trained.folder.name})
-            row |= scores
+            row |= scores | {"folder": trained / "model"}
     return row | {"mlflow_run_id": run.id}
 
 
 @plain_task
-def rank(workspace: Workspace, rows: list[Row], parent: Run) -> dict[str, Any]:
-    """Save the leaderboard and every run's row, in the workspace and in MLflow."""
+def rank(workspace: Workspace, rows: list[Row], embedded: Stage, parent: Run) -> dict[str, Any]:
+    """Save the leaderboard, its page and every run's row, in the workspace and in MLflow."""
     if all(row["error"] for row in rows):
         raise TrainingError(f"Every variant failed. The first: {rows[0]['error']}")
     runs = pd.DataFrame(rows)
+    first_seeds = runs.dropna(subset="folder").groupby(["model", "embeddings"])["folder"].first()
+    top_words = {
+        variant: storage.load(folder, "cpu")[0].top_words(TOP_WORDS)
+        for variant, folder in first_seeds.items()
+    }
+    runs = runs.drop(columns="folder")
     board = leaderboard(runs)
     final = workspace.comparisons / datetime.now(UTC).strftime("%Y%m%dT%H%M%S.%fZ")
     with new_folder(final) as out:
         runs.to_parquet(out / "runs.parquet", index=False)
         board.to_parquet(out / "leaderboard.parquet", index=False)
         board.to_csv(out / "leaderboard.csv", index=False)
+        write_comparison(out, top_words, *read_vocabulary(embedded))
         parent.log_files(out.iterdir())
     return {
         "folder": str(final),

@@ -1,10 +1,12 @@
 from pathlib import Path
 
+from prefect.artifacts import create_markdown_artifact
 from prefect.runtime import flow_run
 
 from undersong.contracts.checking import check, require
 from undersong.core.progress import log
 from undersong.monitoring import webhook
+from undersong.monitoring.digest import digest_markdown
 from undersong.publishing import release as releasing
 from undersong.publishing.result import Draft, Summary
 from undersong.publishing.retention import prune
@@ -29,8 +31,9 @@ def publish(workspace: Workspace, draft: Draft, contracts: dict[str, Path]) -> S
 
 @plain_task
 def announce(summary: Summary) -> None:
-    """Send the digest to the webhook, if there is one."""
+    """Send the digest to the webhook, if there is one, and keep it as a Prefect artifact."""
     webhook.notify(summary)
+    create_markdown_artifact(digest_markdown(summary), key="undersong-digest")
 
 
 mend_alias = plain_task(releasing.mend_alias)

@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, estimator_html_repr
 from sklearn.utils.validation import check_is_fitted
 
 from undersong.core.settings import ModelSettings
@@ -20,7 +20,11 @@ from undersong.text.clean import clean
 from undersong.text.sample import draw_sample
 from undersong.text.vocabulary import build_vocabulary
 
+if TYPE_CHECKING:
+    from undersong.report.page import Page
+
 Texts = Iterable[str | None]
+Column = Iterable[Any]
 
 
 class TopicModel(TransformerMixin, BaseEstimator):
@@ -98,6 +102,24 @@ class TopicModel(TransformerMixin, BaseEstimator):
         labeller = self._fitted()
         return npmi(labeller.top_words(10), labeller.corpus(clean(texts).to_pylist()).lemmas)
 
+    def report(
+        self, texts: Texts, times: Column | None = None, authors: Column | None = None
+    ) -> "Page":
+        """The morning report on `texts`. Like each plot, it shows in a notebook and has `save`."""
+        return self._draw(texts, times, authors)
+
+    def plot_map(self, texts: Texts) -> "Page":
+        """A sample of `texts` on a plane, with labelled topics."""
+        return self._draw(texts, part="map")
+
+    def plot_trends(self, texts: Texts, times: Column) -> "Page":
+        """The topics of `texts` over time."""
+        return self._draw(texts, times, part="trends")
+
+    def plot_groups(self, texts: Texts) -> "Page":
+        """Related topics, with their shares of `texts`."""
+        return self._draw(texts, part="groups")
+
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         return np.array(
             [f"topic{topic}" for topic in range(len(self._fitted().topics))], dtype=object
@@ -138,6 +160,19 @@ class TopicModel(TransformerMixin, BaseEstimator):
     def _fitted(self) -> Labeller:
         check_is_fitted(self, "topics_")
         return self._labeller
+
+    def _draw(self, texts: Texts, *columns: Column | None, part: str | None = None) -> "Page":
+        from undersong.report.notebook import draw  # predicting must not wait for these imports
+
+        return draw(self._fitted(), texts, *columns, part=part)
+
+    def _html_repr(self) -> str:
+        """What scikit-learn shows in a notebook: the topics, once there are any."""
+        if not hasattr(self, "topics_"):
+            return estimator_html_repr(self)
+        from undersong.report.page import render
+
+        return render("model", model=self.model, topics=self.topics_.to_dict("records"))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

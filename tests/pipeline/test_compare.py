@@ -54,6 +54,7 @@ def test_a_grid_is_ranked_survives_a_failure_and_resumes(feed, tmp_path):
     assert [
         point.step for point in client.get_metric_history(etm.mlflow_run_id.iloc[0], "epoch/loss")
     ] == [1, 2, 3]
+    assert "report.html" in [file.path for file in client.list_artifacts(parent.run_id)]
     assert not (tmp_path / "undersong-workspace/current").exists()
 
     again = undersong(*arguments, "--json", **place)

@@ -1,6 +1,7 @@
 """One workspace through a week. Each test goes on from where the one before it stopped."""
 
 import json
+import sqlite3
 
 import mlflow
 import pandas as pd
@@ -88,6 +89,10 @@ def test_a_backfill_keeps_ids_and_flags_the_story_that_starts(job):
     signals = {signal["topic"]: signal["signal"] for signal in summary["signals"]}
     assert (signals[job.topic_of("festival")], signals[job.topic_of("flood")]) == ("new", "fading")
     assert job.table("trends").date.nunique() == 4
+    with sqlite3.connect(job.workspace / "prefect/prefect.db") as database:
+        digests = database.execute("select data from artifact order by created").fetchall()
+    assert len(digests) == 2
+    assert f"(topic {job.topic_of('festival')})" in digests[1][0]
     job.assert_alias_agrees()
 
 

@@ -77,7 +77,13 @@ def comparison(result: Result) -> Iterator[str]:
     yield ""
     for failure in result["failures"]:
         yield "Failed: {model} {embeddings} seed {seed}: {error}".format_map(failure)
-    yield from _facts({"Every metric": result["folder"], "MLflow run": result["mlflow_run_id"]})
+    yield from _facts(
+        {
+            "Every metric": result["folder"],
+            "Report": Path(result["folder"], "report.html"),
+            "MLflow run": result["mlflow_run_id"],
+        }
+    )
 
 
 def assignment(result: Result) -> Iterator[str]:

@@ -23,8 +23,10 @@ MAP_POSTS = 3000
 MAX_GROUPS = 10
 PROFILE_WORDS = 30
 MIN_RELATED = 0.05
-OWN_TOPIC = 0.25
+OWN_TOPIC = 0.15
 """Added to a post's cosine with the words of the topic that the model gave it."""
+OWN_WORDS = 1.5
+"""The weight of two posts' shared words, beside that of the topics that they lean to."""
 
 
 class Atlas:
@@ -58,8 +60,8 @@ class Atlas:
         """Two posts are alike by their words, and by the topics that their words belong to."""
         leaning = (self.words @ self.profiles.T).toarray()
         leaning = unit(leaning + OWN_TOPIC * one_hot(self.labels, len(self.likeness)).toarray())
-        likeness = leaning @ leaning.T + (self.words @ self.words.T).toarray() / 4
-        places = lay_out(likeness, self._topic_places()[self.labels], neighbours=12)
+        likeness = leaning @ leaning.T + OWN_WORDS * (self.words @ self.words.T).toarray()
+        places = lay_out(likeness, self._topic_places()[self.labels], neighbours=8)
         return on_grid(places) | {"topic": self.labels.tolist(), "text": self.texts}
 
     @cached_property

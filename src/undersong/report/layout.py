@@ -2,10 +2,12 @@
 
 import numpy as np
 
-STEPS = 200
-STRANGERS = 8
+RATES = np.linspace(0.7, 0.01, 200, dtype=np.float32)
+"""The longest move of each step."""
+STRANGERS = 20
 """How many random points push each point away in a step."""
-MAX_FORCE = 4
+GRAVITY = 0.006
+"""Keeps islands together. It is three times this from above and below, since screens are wide."""
 
 
 def lay_out(likeness: np.ndarray, start: np.ndarray, neighbours: int) -> np.ndarray:
@@ -23,25 +25,22 @@ def lay_out(likeness: np.ndarray, start: np.ndarray, neighbours: int) -> np.ndar
     apart = -likeness
     np.fill_diagonal(apart, np.inf)
     nearest = np.argpartition(apart, neighbours - 1, axis=1)[:, :neighbours].copy()
-    for rate in np.linspace(1, 0.02, STEPS, dtype=np.float32):
+    for rate in RATES:
         gaps = places[nearest] - places[:, None]
-        pulls = gaps / (1 + _squared(gaps))
+        pulls = gaps * (1 / (1 + _squared(gaps)))
         pulled = pulls.sum(axis=1)
         np.subtract.at(pulled, nearest.ravel(), pulls.ravel())
-        gaps = places[:, None] - places[chance.integers(count, size=(count, STRANGERS))]
+        gaps = places - places[chance.integers(count, size=(STRANGERS, count))]
         squared = _squared(gaps)
-        pushed = (gaps / ((0.05 + squared) * (1 + squared))).sum(axis=1)
-        force = pulled / neighbours + pushed
-        places += rate * force / np.maximum(np.abs(force) / MAX_FORCE, 1)
+        pushed = (gaps * (1 / ((0.05 + squared) * (1 + squared)))).sum(axis=0)
+        force = pulled / neighbours + pushed - GRAVITY * (places + 2j * places.imag)
+        places += rate * force / np.maximum(np.abs(force), 1)
     return places
 
 
 def on_grid(places: np.ndarray) -> dict[str, list[int]]:
-    """Whole-number `x` and `y` for a page, with the longest direction across it."""
-    if len(places):
-        places = places - places.mean()
-        places = places * np.exp(-0.5j * np.angle((places**2).sum()))
-        places = places * 1000 / max(np.abs(places).max(), 1e-9)
+    """`x` and `y` as whole numbers up to 1,000, which are short in a page."""
+    places = places * 1000 / np.abs(places).max(initial=1)
     return {"x": places.real.astype(int).tolist(), "y": places.imag.astype(int).tolist()}
 
 

@@ -22,7 +22,7 @@ function mix(first, second, share) {
 }
 
 function padded(values, margin) {
-  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const [low, high] = values.length ? [Math.min(...values), Math.max(...values)] : [0, 1];
   const room = (high - low || Math.abs(high) || 1) * margin;
   return [low - room, high + room];
 }
@@ -76,15 +76,17 @@ function figure(options) {
   return plot;
 }
 
-/** A figure without axes around `x` and `y`, with both at one scale. */
-function plane(box, x, y, margin) {
-  const [across, up] = [padded(x, margin), padded(y, margin)];
+/** A figure without axes around a map's points, which are turned upright in a tall box. */
+function plane(box, points) {
+  const [x, y] = box.clientHeight > box.clientWidth ? [points.y, points.x] : [points.x, points.y];
+  const [across, up] = [padded(x, 0.05), padded(y, 0.05)];
   const scale = Math.max((across[1] - across[0]) / box.clientWidth, (up[1] - up[0]) / box.clientHeight);
   const around = ([low, high], pixels) => [-1, 1].map((side) => (low + high + side * scale * pixels) / 2);
-  return figure({
+  const plot = figure({
     x_axis_type: null, y_axis_type: null, min_border: 0,
     x_range: around(across, box.clientWidth), y_range: around(up, box.clientHeight),
   });
+  return { plot, x, y };
 }
 
 /** Where a label's centre may go, in its own widths and heights from its anchor; best first. */

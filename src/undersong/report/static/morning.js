@@ -75,7 +75,7 @@ function periodName(period, withYear) {
 
 function timeFigure(width, top, format, options) {
   const { length } = timeline.starts;
-  const plot = figure({ x_range: [-0.5, length - 0.5], y_range: [0, top], ...options });
+  const plot = figure({ x_range: [-0.35, length - 0.65], y_range: [0, top], ...options });
   const every = Math.ceil((length * 75) / width);
   const ticks = range(length).filter((period) => (length - 1 - period) % every === 0);
   plot.xaxes[0].ticker = new Bokeh.FixedTicker({ ticks });
@@ -135,7 +135,7 @@ function topicsOverTime(box) {
     band.middle = (period) => (band.low[period] + band.high[period]) / 2;
   }
 
-  const margin = box.clientWidth < 600 ? 112 : 210;
+  const margin = box.clientWidth < 600 ? 116 : 240;
   const top = Math.max(...level) * (asShare ? 1 : 1.03);
   const plot = timeFigure(box.clientWidth - margin - 50, top, asShare ? "0%" : "0,0", {
     min_border_right: margin, min_border_top: timeline.feedChanges.length ? 34 : 18,
@@ -158,7 +158,7 @@ function topicsOverTime(box) {
   const named = bands.slice(0, -1).sort((a, b) => flagged(b) - flagged(a) || b.posts[last] - a.posts[last]);
   const labels = [...named, ...(ids.length > BANDS ? bands.slice(-1) : [])].map((band) => ({
     node: "topic" in band ? topicLabel(band.topic) : element("span", {}, band.name),
-    x: totals.length - 0.66, y: band.middle(last), places: [0, -0.2, 0.2, -0.4, 0.4].map((dy) => [0.5, dy]),
+    x: totals.length - 0.65, y: band.middle(last), places: [0, -0.2, 0.2, -0.4, 0.4].map((dy) => [0.5, dy]),
   }));
   for (const x of timeline.feedChanges) {
     labels.push({ node: element("span", {}, "Feed change"), x, y: level[x], places: [[0, -0.6], [-0.4, -0.6]] });
@@ -191,12 +191,10 @@ function densest(marks) {
 }
 
 function mapOfPosts(box) {
-  const upright = box.clientHeight > box.clientWidth;
-  const [x, y] = upright ? [points.y, points.x] : [points.x, points.y];
-  const plot = plane(box, x, y, 0.05), colour = colours();
+  const { plot, x, y } = plane(box, points), colour = colours();
   const fill_color = points.topic.map((topic) => colour[topic]);
-  const size = Math.min(Math.sqrt((box.clientWidth * box.clientHeight) / x.length) / 3.4, 10);
-  plot.scatter({ x, y, size: 5 * size, fill_color, fill_alpha: 0.035, line_color: null });
+  const size = Math.min(Math.sqrt((box.clientWidth * box.clientHeight) / x.length) / 3.1, 10);
+  plot.scatter({ x, y, size: 6 * size, fill_color, fill_alpha: 0.018, line_color: null });
   plot.scatter({ x, y, size, fill_color, fill_alpha: 0.85, line_color: null });
   const marks = points.topic.map((topic, at) => ({ x: x[at], y: y[at], topic, lines: [names[topic], points.text[at]] }));
   const labels = flaggedFirst.slice(0, MAP_LABELS).flatMap((topic) => {
