@@ -1,0 +1,98 @@
+"""Tables of any length, as Parquet row groups that are read and written one at a time."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO, Self
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+MAX_BYTES = 100_000_000
+
+File = Path | IO[bytes]
+Change = Callable[[pa.Table], pa.Table]
+
+
+@dataclass(frozen=True)
+class Part:
+    """The same rows in one or more files, each of which holds some of their columns."""
+
+    number: int
+    row_groups: Sequence[tuple[File, int]]
+    changes: tuple[Change, ...] = ()
+
+    def read(self, columns: Sequence[str] | None = None) -> pa.Table:
+        table = None
+        for path, group in self.row_groups:
+            with pq.ParquetFile(path) as file:
+                more = file.read_row_group(group, columns).replace_schema_metadata()
+            table = more if table is None else _side_by_side(table, more)
+        for change in self.changes:
+            table = change(table)
+        return table if columns is None else table.select(columns)  # type: ignore[union-attr]
+
+    def then(self, change: Change) -> Self:
+        """`change` is given just the columns that a reader asks for."""
+        return replace(self, changes=(*self.changes, change))
+
+    def write(self, folder: Path, table: pa.Table) -> None:
+        """Add what was made from this part to a table that is a folder of files."""
+        folder.mkdir(exist_ok=True)
+        aside = folder / f".{self.number}.new"
+        pq.write_table(table, aside, row_group_size=max(len(table), 1))
+        aside.replace(folder / f"{self.number:06}.parquet")
+
+
+def parts_of(*tables: File) -> list[Part]:
+    """Each table is a file or a folder of files, and all have the same rows in the same groups."""
+    groups = zip(*map(_row_groups, tables), strict=True)
+    return [Part(number, row_groups) for number, row_groups in enumerate(groups)]
+
+
+def frames(parts: Iterable[Part], *columns: str) -> Iterator[pd.DataFrame]:
+    return (part.read(columns).to_pandas() for part in parts)
+
+
+def write_parts(path: File, tables: Iterable[pa.Table]) -> int:
+    """One row group for each table, of which there must be one at least. Returns their rows."""
+    tables = iter(tables)
+    table, rows = next(tables), 0
+    with pq.ParquetWriter(path, table.schema) as writer:
+        while table is not None:
+            writer.write_table(table)
+            rows += len(table)
+            table = next(tables, None)
+    return rows
+
+
+def regroup(tables: Iterable[pa.Table], rows: int) -> Iterator[pa.Table]:
+    """The same rows in tables of `rows` rows, or fewer if they are long."""
+    held = None
+    for table in tables:
+        if held is not None and held.nbytes > MAX_BYTES:
+            yield held
+            held = None
+        held = table if held is None else pa.concat_tables([held, table])
+        while len(held) > rows:
+            yield held[:rows]
+            held = held[rows:]
+    if held is not None:
+        yield held
+
+
+def with_column(table: pa.Table, name: str, values: pa.Array | pa.ChunkedArray) -> pa.Table:
+    return table.set_column(table.schema.get_field_index(name), name, values)
+
+
+def _row_groups(table: File) -> list[tuple[File, int]]:
+    if isinstance(table, Path) and table.is_dir():
+        return [(file, 0) for file in sorted(table.glob("[0-9]*.parquet"))]
+    return [(table, group) for group in range(pq.read_metadata(table).num_row_groups)]
+
+
+def _side_by_side(table: pa.Table, more: pa.Table) -> pa.Table:
+    for field, column in zip(more.schema, more.columns, strict=True):
+        table = table.append_column(field, column)
+    return table
