@@ -5,6 +5,7 @@ from prefect import flow
 
 from undersong.assigning import assign_files
 from undersong.config import Config
+from undersong.tasks.cluster import cluster
 from undersong.tasks.stage import plain_task
 
 
@@ -13,5 +14,6 @@ def assign(
     inputs: list[str], output: str, settings: dict[str, Any] | None = None
 ) -> dict[str, Any]:
     """Label posts with the published model."""
-    label = plain_task(assign_files)
-    return label(inputs, Path(output), Config.from_settings(settings or {}))
+    config = Config.from_settings(settings or {})
+    with cluster(config):
+        return plain_task(assign_files)(inputs, Path(output), config)

@@ -1,13 +1,20 @@
+from functools import partial
 from typing import Any
 
 from prefect import flow
 
 from undersong.comparing.grid import variants
 from undersong.config import Config
-from undersong.flows.steps import gather, prepare
+from undersong.core.errors import InputError, TrainingError
+from undersong.core.progress import log
+from undersong.core.settings import ModelSettings
+from undersong.core.spreading import spread
+from undersong.flows.steps import fit, gather, prepare
 from undersong.sources import Sources
-from undersong.tasks.compare import rank, try_variant
+from undersong.tasks.cluster import cluster
+from undersong.tasks.compare import Trial, rank, record
 from undersong.tasks.ingest import read
+from undersong.tasks.stage import Stages
 from undersong.tracking.runs import Tracker
 from undersong.workspace.folder import Workspace
 
@@ -25,11 +32,25 @@ def compare(
     grid = variants(config.model, models, embeddings, seeds)
     sources = Sources.find(inputs, config)
     workspace = Workspace(config.workspace)
-    with workspace.changing():
-        gathered = gather(workspace, sources, read(workspace, sources.feed, config.feed))
+    with workspace.changing(), cluster(config):
+        gathered = gather(workspace, config, sources, read(workspace, sources.feed, config.feed))
         prepared = prepare(workspace, config, sources, gathered)
+        data = prepared["ingest"].notes | prepared["validate"].notes
         with Tracker(workspace, config.experiment).run("compare") as parent:
             parent.log({"models": models, "embeddings": embeddings, "seeds": seeds}, {})
-            parent.log_data(prepared["ingest"].notes | prepared["validate"].notes)
-            rows = [try_variant(workspace, prepared, sources, variant, parent) for variant in grid]
+            parent.log_data(data)
+            trials = spread(partial(try_variant, workspace, sources, prepared), grid, training=True)
+            rows = [record(trial, data, parent) for trial in trials]
             return rank(workspace, rows, prepared["vocabulary"], parent)
+
+
+def try_variant(
+    workspace: Workspace, sources: Sources, prepared: Stages, variant: ModelSettings
+) -> Trial:
+    """A failure is a row of the leaderboard, and sinks nothing else."""
+    log.info("== %s", Trial(variant).name)
+    try:
+        return Trial(variant, fit(workspace, variant, sources, prepared, with_classifiers=True))
+    except Exception as error:
+        known = isinstance(error, InputError | TrainingError)
+        return Trial(variant, error=str(error) if known else f"{type(error).__name__}: {error}")

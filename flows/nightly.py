@@ -6,15 +6,17 @@ from prefect.runtime import flow_run
 from undersong.config import Config
 from undersong.core.errors import ContractError, TooFewPostsError, TrainingError
 from undersong.core.progress import log
-from undersong.flows.steps import Stages, fit, gather
+from undersong.flows.steps import fit, gather, prepare
 from undersong.monitoring.window import Window, windows
 from undersong.publishing import nights
 from undersong.publishing.result import Draft, Result, Summary
 from undersong.sources import Sources
+from undersong.tasks.cluster import cluster
 from undersong.tasks.describe import challenge, keep_champion
 from undersong.tasks.ingest import read
 from undersong.tasks.judge import judge, require_data
-from undersong.tasks.publish import announce, mend_alias, publish, tidy
+from undersong.tasks.publish import announce, mend_alias, mend_model, publish, tidy
+from undersong.tasks.stage import Stages
 from undersong.tasks.train import Yesterday
 from undersong.workspace.folder import Workspace
 from undersong.workspace.stages import Stage
@@ -35,7 +37,8 @@ def nightly(
     )
     sources = Sources.find(inputs, config)
     workspace = Workspace(config.workspace)
-    with workspace.changing():
+    with workspace.changing(), cluster(config):
+        mend_model(workspace)
         mend_alias(workspace)
         files = read(workspace, sources.feed, config.feed)
         nights.require_times(files)
@@ -59,7 +62,7 @@ def night(
     force: bool,
 ) -> None:
     champion = Result.current(workspace)
-    stages = gather(workspace, sources, files, window)
+    stages = gather(workspace, config, sources, files, window)
     identity = nights.identity(config, stages, window)
     if champion and nights.is_done(champion, window, identity, force):
         log.info("Already published from the same posts and settings; nothing changes.")
@@ -80,27 +83,21 @@ def contest(
     force: bool,
 ) -> Draft:
     """The challenger's draft if it passes the gate, and otherwise the champion's."""
+    yesterday = Yesterday.of(champion, config, window) if champion else None
     try:
-        require_data(stages["validate"], None if force else champion, window)
-        stages = fit(
-            workspace,
-            config,
-            sources,
-            stages,
-            Yesterday.of(champion, config, window) if champion else None,
-        )
+        require_data(stages, None if force else champion, window)
+        prepared = prepare(workspace, config, sources, stages, yesterday)
+        stages = fit(workspace, config.model, sources, prepared, yesterday)
     except (ContractError, TooFewPostsError, TrainingError) as error:
         if not champion:
             raise
-        return keep_champion(
-            config, stages, champion, window, {"verdict": "refused", "reason": str(error)}
-        )
+        gate = {"verdict": "refused", "reason": str(error)}
+        return keep_champion(workspace, config, stages, champion, window, gate)
     draft = challenge(config, stages, champion, window)
     if not champion:
         return draft
     gate = judge(draft.summary["gate"], force)
     if gate["verdict"] == "accepted":
         return draft.noting(gate=gate)
-    return keep_champion(config, stages, champion, window, gate).noting(
-        drift=draft.summary["drift"]
-    )
+    kept = keep_champion(workspace, config, stages, champion, window, gate)
+    return kept.noting(drift=draft.summary["drift"])

@@ -3,12 +3,13 @@ from typing import Any
 from prefect import flow
 
 from undersong.config import Config
-from undersong.flows.steps import fit, gather
+from undersong.flows.steps import fit, gather, prepare
 from undersong.publishing.result import Result, Summary
 from undersong.sources import Sources
+from undersong.tasks.cluster import cluster
 from undersong.tasks.describe import challenge
 from undersong.tasks.ingest import read
-from undersong.tasks.publish import publish
+from undersong.tasks.publish import mend_model, publish
 from undersong.workspace.folder import Workspace
 
 
@@ -18,8 +19,9 @@ def run(inputs: list[str], settings: dict[str, Any] | None = None) -> Summary:
     config = Config.from_settings(settings or {})
     sources = Sources.find(inputs, config)
     workspace = Workspace(config.workspace)
-    with workspace.changing():
-        stages = gather(workspace, sources, read(workspace, sources.feed, config.feed))
-        stages = fit(workspace, config, sources, stages)
+    with workspace.changing(), cluster(config):
+        mend_model(workspace)
+        stages = gather(workspace, config, sources, read(workspace, sources.feed, config.feed))
+        stages = fit(workspace, config.model, sources, prepare(workspace, config, sources, stages))
         draft = challenge(config, stages, Result.current(workspace), None)
         return publish(workspace, draft.noting(command="run"), sources.contracts)

@@ -1,28 +1,33 @@
 """Runs of steps that the training flows share."""
 
 from undersong.config import Config
+from undersong.core.settings import ModelSettings
 from undersong.monitoring.window import Window
 from undersong.sources import Sources
+from undersong.tasks.assign import assign
 from undersong.tasks.clean import clean
 from undersong.tasks.evaluate import evaluate
 from undersong.tasks.ingest import ingest
+from undersong.tasks.lemmatise import lemmatise
+from undersong.tasks.stage import Stages
 from undersong.tasks.train import Yesterday, train
 from undersong.tasks.validate import validate
 from undersong.tasks.vocabulary import vocabulary
 from undersong.workspace.folder import Workspace
 from undersong.workspace.stages import Stage
 
-Stages = dict[str, Stage]
-
 
 def gather(
-    workspace: Workspace, sources: Sources, files: list[Stage], window: Window | None = None
+    workspace: Workspace,
+    config: Config,
+    sources: Sources,
+    files: list[Stage],
+    window: Window | None = None,
 ) -> Stages:
-    ingested = ingest(workspace, files, window)
-    return {
-        "ingest": ingested,
-        "validate": validate(workspace, ingested, sources.contracts["posts"]),
-    }
+    """The posts, cleaned: all that any model needs to label them."""
+    ingested = ingest(workspace, files, window, config.partition)
+    validated = validate(workspace, ingested, sources.contracts["posts"])
+    return {"ingest": ingested, "validate": validated, "clean": clean(workspace, validated)}
 
 
 def prepare(
@@ -32,30 +37,24 @@ def prepare(
     stages: Stages,
     yesterday: Yesterday | None = None,
 ) -> Stages:
+    """Words and their vectors: all that any model needs to train."""
     contracts, known = sources.contracts, yesterday.word_embeddings if yesterday else []
-    cleaned = clean(
-        workspace, stages["validate"], config.model.language, contracts["cleaned_posts"]
-    )
-    embedded = vocabulary(
-        workspace,
-        cleaned,
-        config.model.for_vectors(),
-        known,
-        sources.vectors,
-        contracts["vocabulary"],
-    )
-    return stages | {"clean": cleaned, "vocabulary": embedded}
+    lemmatised = lemmatise(workspace, stages, config.model.language, contracts["cleaned_posts"])
+    stages = stages | {"lemmatise": lemmatised}
+    settings = config.model.for_vectors()
+    words = vocabulary(workspace, stages, settings, known, sources.vectors, contracts["vocabulary"])
+    return stages | {"vocabulary": words}
 
 
 def fit(
     workspace: Workspace,
-    config: Config,
+    settings: ModelSettings,
     sources: Sources,
     stages: Stages,
     yesterday: Yesterday | None = None,
+    with_classifiers: bool = False,
 ) -> Stages:
-    stages = prepare(workspace, config, sources, stages, yesterday)
-    cleaned, embedded = stages["clean"], stages["vocabulary"]
-    trained = train(workspace, cleaned, embedded, config.model, yesterday)
-    scored = evaluate(workspace, cleaned, embedded, trained, sources.reference, False)
-    return stages | {"train": trained, "evaluate": scored}
+    trained = train(workspace, stages, settings, yesterday)
+    assigned = assign(workspace, stages["clean"], trained / "model", settings.device)
+    stages = stages | {"train": trained, "assign": assigned}
+    return stages | {"evaluate": evaluate(workspace, stages, sources.reference, with_classifiers)}

@@ -1,4 +1,4 @@
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
@@ -6,51 +6,46 @@ import pandas as pd
 
 from undersong.comparing.grid import identity
 from undersong.comparing.leaderboard import leaderboard
-from undersong.core.errors import InputError, TrainingError
+from undersong.core.errors import TrainingError
 from undersong.core.progress import log
 from undersong.core.settings import ModelSettings
 from undersong.labelling import storage
 from undersong.labelling.scoring import TOP_WORDS
 from undersong.report.comparison import write_comparison
-from undersong.sources import Sources
-from undersong.tasks.evaluate import evaluate
-from undersong.tasks.stage import plain_task
-from undersong.tasks.train import train
+from undersong.tasks.stage import Stages, plain_task
 from undersong.tasks.vocabulary import read_vocabulary
 from undersong.tracking.runs import Run
 from undersong.workspace.atomic import new_folder
 from undersong.workspace.folder import Workspace
-from undersong.workspace.stages import Stage
+from undersong.workspace.stages import Notes
 
 Row = dict[str, Any]
 
 
+@dataclass(frozen=True)
+class Trial:
+    variant: ModelSettings
+    stages: Stages = field(default_factory=dict)
+    error: str | None = None
+
+    @property
+    def name(self) -> str:
+        return "{model} {embeddings} seed {seed}".format_map(identity(self.variant))
+
+
 @plain_task
-def try_variant(
-    workspace: Workspace,
-    prepared: dict[str, Stage],
-    sources: Sources,
-    variant: ModelSettings,
-    parent: Run,
-) -> Row:
-    """Train and score one variant as a child run. A failure is a row, and sinks nothing else."""
-    row: Row = identity(variant) | {"error": None}
-    name = "{model} {embeddings} seed {seed}".format_map(row)
-    log.info("== %s", name)
-    cleaned, embedded = prepared["clean"], prepared["vocabulary"]
-    with parent.child(name) as run:
-        run.log(asdict(variant) | identity(variant), {})
-        run.log_data(prepared["ingest"].notes | prepared["validate"].notes)
-        try:
-            trained = train(workspace, cleaned, embedded, variant, None)
-            scored = evaluate(workspace, cleaned, embedded, trained, sources.reference, True)
-        except Exception as error:
-            known = isinstance(error, InputError | TrainingError)
-            row["error"] = str(error) if known else f"{type(error).__name__}: {error}"
-            log.warning("%s failed: %s", name, row["error"])
-            run.fail(row["error"])
+def record(trial: Trial, data: Notes, parent: Run) -> Row:
+    """Log a trial as a child run. Only the flow does, so workers need not reach MLflow."""
+    row: Row = identity(trial.variant) | {"error": trial.error}
+    with parent.child(trial.name) as run:
+        run.log(asdict(trial.variant) | identity(trial.variant), {})
+        run.log_data(data)
+        if trial.error:
+            log.warning("%s failed: %s", trial.name, trial.error)
+            run.fail(trial.error)
         else:
-            scores = scored.notes["metrics"] | {
+            trained = trial.stages["train"]
+            scores = trial.stages["evaluate"].notes["metrics"] | {
                 key: trained.notes[key] for key in ("topics", "fit_seconds")
             }
             run.log({}, scores, trained.notes["history"], {"stage": trained.folder.name})

@@ -1,7 +1,7 @@
 from dataclasses import asdict
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from undersong.config import Config
 from undersong.labelling import storage
@@ -12,38 +12,37 @@ from undersong.monitoring.gate import Scorecard
 from undersong.monitoring.ledger import Ledger
 from undersong.monitoring.matching import advance
 from undersong.monitoring.window import Window
+from undersong.partitions import frames
 from undersong.publishing.result import FEED_FILES, MODEL_FILES, Draft, Result
 from undersong.publishing.summary import already_reported, feed_facts, model_facts, period_of
-from undersong.tasks.stage import plain_task
-from undersong.text.clean import clean
-from undersong.workspace.stages import Stage
+from undersong.publishing.tables import renumbered
+from undersong.tasks.assign import assign, assigned_posts
+from undersong.tasks.clean import read_texts
+from undersong.tasks.stage import Stages, plain_task
+from undersong.text.clean import as_column
+from undersong.workspace.folder import Workspace
 
 MAX_COMPARED = 20_000
 
 
 @plain_task
 def challenge(
-    config: Config, stages: dict[str, Stage], champion: Result | None, window: Window | None
+    config: Config, stages: Stages, champion: Result | None, window: Window | None
 ) -> Draft:
     """Give the new model's topics their ids, and score it beside the champion on the same posts."""
     trained = stages["train"]
-    labeller, _ = storage.load(trained / "model", config.model.device)
-    posts = pd.read_parquet(stages["clean"] / "posts.parquet").join(
-        pd.read_parquet(trained / "assigned.parquet")
-    )
-    window = window or period_of(posts, config.feed.timezone)
+    labeller = storage.load_once(trained / "model", config.model.device)
+    window = window or period_of(stages, config.feed.timezone)
     summary = feed_facts(config, stages, window) | model_facts(config, stages, champion, window)
 
-    compared = posts[posts["cleaned"] != ""].drop_duplicates("cleaned")
-    compared = compared.iloc[
-        np.argsort(pd.util.hash_pandas_object(compared["cleaned"], index=False))[:MAX_COMPARED]
-    ]
-    rows, ids_before = compared["topic"].to_numpy(), np.full(len(compared), NO_TOPIC)
+    compared = as_column(read_texts(stages)[:MAX_COMPARED])
+    rows = labeller.assign(compared)["topic"].to_numpy()
+    ids_before = np.full(len(compared), NO_TOPIC)
     if champion:
         reigning = champion.labeller(config.model.device)
-        verdicts = reigning.assign(compared["cleaned"])
+        verdicts = reigning.assign(compared)
         ids_before = verdicts["topic"].to_numpy()
-        corpus = labeller.corpus(compared["cleaned"].tolist())
+        corpus = labeller.corpus(compared.to_pylist())
         summary["gate"] |= {
             "challenger": asdict(Scorecard.of(labeller.top_words(10), rows, corpus)),
             "champion": asdict(Scorecard.of(reigning.top_words(10), ids_before, corpus)),
@@ -52,10 +51,10 @@ def challenge(
     ledger = advance(
         ledger, labeller.topics, labeller.vocabulary, ids_before, rows, summary["date"]
     )
-    posts["topic"] = np.array([*ledger.rows, NO_TOPIC])[posts["topic"]]
+    posts = renumbered(assigned_posts(stages), dict(enumerate(ledger.rows)))
     if champion:
         summary["drift"] = measure_drift(corpus, labeller, reigning, verdicts) | {
-            "id_retention": id_retention(champion.table("assignments"), posts, ledger)
+            "id_retention": id_retention(champion.assignments(), posts, ledger)
         }
     files = {
         name: stage / name
@@ -76,23 +75,24 @@ def challenge(
 
 @plain_task
 def keep_champion(
+    workspace: Workspace,
     config: Config,
-    stages: dict[str, Stage],
+    stages: Stages,
     champion: Result,
     window: Window,
-    gate: dict[str, object],
+    gate: dict[str, Any],
 ) -> Draft:
     """The refused night's posts, labelled by the model that stays."""
-    validated, labeller = stages["validate"], champion.labeller(config.model.device)
-    posts = pd.read_parquet(validated / "posts.parquet")
-    posts = posts.join(labeller.assign(clean(posts["text"])))
+    validated, device = stages["validate"], config.model.device
+    relabelled = assign(workspace, stages["clean"], champion.folder / "model", device)
+    stages = stages | {"assign_champion": relabelled}
+    posts = assigned_posts(stages, "assign_champion")
     summary = champion.summary | feed_facts(config, stages, window) | {"gate": gate, "drift": {}}
-    summary["metrics"] = (
-        champion.summary["metrics"] | score_assignments(posts) if len(posts) else {}
-    )
+    scores = score_assignments(frames(posts, "label", "topic"))
+    summary["metrics"] = scores and champion.summary["metrics"] | scores
     files = champion.files(MODEL_FILES) | {name: validated / name for name in FEED_FILES}
     return Draft(
-        labeller,
+        champion.labeller(device),
         champion.ledger.unchanged(),
         posts,
         already_reported(champion, window),

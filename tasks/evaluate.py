@@ -2,35 +2,29 @@ from pathlib import Path
 
 import pandas as pd
 
-from undersong.feeds.reading import read_feed
-from undersong.feeds.settings import FeedSettings
+from undersong.feeds.reading import read_posts
 from undersong.labelling import scoring, storage
-from undersong.tasks.clean import read_sample
-from undersong.tasks.stage import stage
+from undersong.partitions import frames
+from undersong.tasks.assign import assigned_posts
+from undersong.tasks.clean import cleaned_posts
+from undersong.tasks.lemmatise import read_sample
+from undersong.tasks.stage import Stages, stage
 from undersong.tasks.vocabulary import read_vocabulary
-from undersong.workspace.stages import Notes, Stage
+from undersong.workspace.stages import Notes
 
 
 @stage
-def evaluate(
-    out: Path,
-    cleaned: Stage,
-    embedded: Stage,
-    trained: Stage,
-    reference: list[Path],
-    with_classifiers: bool,
-) -> Notes:
+def evaluate(out: Path, stages: Stages, reference: list[Path], with_classifiers: bool) -> Notes:
     """Score the topics, and the assignments too if the posts have labels."""
-    labeller, _ = storage.load(trained / "model", trained.notes["device"])
-    vocabulary, vectors = read_vocabulary(embedded)
-    posts = pd.read_parquet(cleaned / "posts.parquet", columns=["cleaned", "label"])
-    posts["topic"] = pd.read_parquet(trained / "assigned.parquet")["topic"]
-    metrics = scoring.score_topics(labeller, read_sample(cleaned).corpus(vocabulary), vectors)
-    metrics |= scoring.score_assignments(posts)
+    labeller = storage.load_once(stages["train"] / "model", stages["train"].notes["device"])
+    vocabulary, vectors = read_vocabulary(stages["vocabulary"])
+    metrics = scoring.score_topics(labeller, read_sample(stages).corpus(vocabulary), vectors)
+    metrics |= scoring.score_assignments(frames(assigned_posts(stages), "label", "topic"))
     if reference:
-        texts = read_feed(reference, FeedSettings(time="none")).rows["text"]
+        texts = read_posts(reference, time="none")["text"]
         metrics["npmi_reference"] = scoring.reference_npmi(labeller, texts)
     if with_classifiers:
+        posts = frames(cleaned_posts(stages), "cleaned", "label")
         metrics |= scoring.score_features(labeller, posts)
     pd.DataFrame([metrics]).to_parquet(out / "metrics.parquet", index=False)
     return {"metrics": metrics}

@@ -1,12 +1,13 @@
 from functools import partial
 from pathlib import Path
 
-import pandas as pd
-
 from undersong.core.progress import track
-from undersong.feeds.reading import combine, read_file, require_deletions, require_rows
+from undersong.core.spreading import spread
+from undersong.feeds.reading import read_chunks, require_deletions, require_rows
+from undersong.feeds.schema import ROW_SCHEMA
 from undersong.feeds.settings import FeedSettings
 from undersong.monitoring.window import Window
+from undersong.partitions import parts_of, regroup, write_parts
 from undersong.tasks.stage import plain_task, stage
 from undersong.workspace.folder import Workspace
 from undersong.workspace.stages import Notes, Stage, reuse_or_build
@@ -15,27 +16,27 @@ from undersong.workspace.stages import Notes, Stage, reuse_or_build
 @plain_task
 def read(workspace: Workspace, files: list[Path], settings: FeedSettings) -> list[Stage]:
     """Parse each file into a stage of its own, so that a night reads only new deliveries."""
-
-    def parse(file: Path, out: Path) -> Notes:
-        rows, notes = read_file(file, settings)
-        rows.to_parquet(out / "rows.parquet", index=False)
-        return notes
-
-    parsed = [
-        reuse_or_build(workspace.stages, "read", [file, settings], partial(parse, file))
-        for file in track(files, "reading")
-    ]
+    parsed = list(spread(partial(read_file, workspace, settings), track(files, "reading")))
     require_deletions([file.notes for file in parsed], settings)
     return parsed
 
 
+def read_file(workspace: Workspace, settings: FeedSettings, file: Path) -> Stage:
+    def parse(out: Path) -> Notes:
+        notes: Notes = {}
+        write_parts(out / "rows.parquet", read_chunks(file, settings, notes), ROW_SCHEMA)
+        return notes
+
+    return reuse_or_build(workspace.stages, "read", [file, settings], parse)
+
+
 @stage
-def ingest(out: Path, files: list[Stage], window: Window | None) -> Notes:
-    """Gather the rows, good or bad, of the whole feed or of one window."""
+def ingest(out: Path, files: list[Stage], window: Window | None, partition: int) -> Notes:
+    """Gather the rows, good or bad, of the whole feed or of one window, in parts of one size."""
     if window is None:
         require_rows([file.notes for file in files])
-    parts = (pd.read_parquet(file / "rows.parquet") for file in files)
-    rows = combine(list(map(window.select, parts) if window else parts))
-    rows.to_parquet(out / "rows.parquet", index=False)
+    tables = (part.read() for file in files for part in parts_of(file / "rows.parquet"))
+    wanted = map(window.select, tables) if window else tables
+    rows = write_parts(out / "rows.parquet", regroup(wanted, partition), ROW_SCHEMA)
     read_rows = sum(file.notes["rows"] for file in files)
-    return {"files": [file.notes for file in files], "outside_window": read_rows - len(rows)}
+    return {"files": [file.notes for file in files], "outside_window": read_rows - rows}

@@ -1,24 +1,19 @@
 from typing import Any
 
-import pandas as pd
-
 from undersong.core.errors import TooFewPostsError
 from undersong.monitoring.gate import Scorecard, lack_of_data, objection
-from undersong.monitoring.window import Window, local_days
+from undersong.monitoring.window import Window
 from undersong.publishing.result import Result
-from undersong.tasks.stage import plain_task
-from undersong.text.clean import clean
-from undersong.text.sample import training_texts
-from undersong.workspace.stages import Stage
+from undersong.publishing.summary import period_of
+from undersong.tasks.stage import Stages, plain_task
 
 
-def require_data(validated: Stage, champion: Result | None, window: Window) -> None:
-    posts = pd.read_parquet(validated / "posts.parquet", columns=["time", "text"])
-    day_posts = int((local_days(posts["time"], window.zone) == window.last).sum())
+def require_data(stages: Stages, champion: Result | None, window: Window) -> None:
+    period = period_of(stages, window.zone)
+    day_has_posts = period is not None and period.last == window.last
     usual = champion.summary["model"]["training_texts"] if champion else 0
-    if reason := lack_of_data(
-        day_posts, len(training_texts(clean(posts["text"]))), usual, window.last
-    ):
+    texts = stages["clean"].notes["training_texts"]
+    if reason := lack_of_data(day_has_posts, texts, usual, window.last):
         raise TooFewPostsError(reason)
 
 

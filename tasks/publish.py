@@ -3,14 +3,14 @@ from pathlib import Path
 from prefect.artifacts import create_markdown_artifact
 from prefect.runtime import flow_run
 
-from undersong.contracts.checking import check, require
+from undersong.contracts.checking import check, check_parts, require
 from undersong.core.progress import log
 from undersong.monitoring import webhook
 from undersong.monitoring.digest import digest_markdown
 from undersong.publishing import release as releasing
 from undersong.publishing.result import Draft, Summary
 from undersong.publishing.retention import prune
-from undersong.publishing.tables import Tables
+from undersong.publishing.tables import ASSIGNMENT_COLUMNS, Tables
 from undersong.tasks.stage import plain_task
 from undersong.workspace.folder import Workspace
 
@@ -22,7 +22,7 @@ def publish(workspace: Workspace, draft: Draft, contracts: dict[str, Path]) -> S
     tables = Tables.of(draft)
     checks = check(tables.topics, contracts["topics"])
     if draft.summary["gate"]["verdict"] == "accepted":  # a refused night's posts are what they are
-        checks += check(tables.assignments, contracts["assignments"])
+        checks += check_parts(tables.assignments, ASSIGNMENT_COLUMNS, contracts["assignments"])
     results = draft.summary["contracts"] + require(checks)
     return releasing.release(
         workspace, draft.noting(contracts=results, prefect_flow_run_id=flow_run.id), tables
@@ -36,5 +36,6 @@ def announce(summary: Summary) -> None:
     create_markdown_artifact(digest_markdown(summary), key="undersong-digest")
 
 
+mend_model = plain_task(releasing.mend_model)
 mend_alias = plain_task(releasing.mend_alias)
 tidy = plain_task(prune)

@@ -14,6 +14,8 @@ from undersong.workspace.stages import Notes, Stage, reuse_or_build
 
 Inputs = ParamSpec("Inputs")
 Output = TypeVar("Output")
+Stages = dict[str, Stage]
+"""The stages so far, by name."""
 
 
 def plain_task(function: Callable[Inputs, Output]) -> Task[Inputs, Output]:

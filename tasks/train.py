@@ -4,18 +4,22 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import Self
 
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from undersong.config import Config
 from undersong.core.settings import ModelSettings
 from undersong.embeddings.memory import recall, remember
 from undersong.labelling import storage, training
 from undersong.monitoring.window import Window, local_days
+from undersong.partitions import frames
 from undersong.publishing.result import Result
-from undersong.tasks.clean import read_sample
-from undersong.tasks.stage import stage
+from undersong.tasks.clean import cleaned_posts
+from undersong.tasks.lemmatise import read_sample
+from undersong.tasks.stage import Stages, stage
 from undersong.tasks.vocabulary import read_vocabulary
-from undersong.workspace.stages import Notes, Stage
+from undersong.text.clean import as_column
+from undersong.workspace.stages import Notes
 
 SHAPING_SETTINGS = ("model", "n_topics", "granularity")
 
@@ -44,30 +48,32 @@ class Yesterday:
             window.zone,
         )
 
+    def new_texts(self, stages: Stages, texts: list[str]) -> set[str]:
+        """Those of `texts` that no one had posted by the champion's last day."""
+        new = pa.array(texts, pa.large_string())
+        for posts in frames(cleaned_posts(stages), "cleaned", "time"):
+            old = posts["cleaned"][local_days(posts["time"], self.zone) <= self.last_old_day]
+            new = new.filter(pc.invert(pc.is_in(new, as_column(old))))
+        return set(new.to_pylist())
+
 
 @stage
-def train(
-    out: Path, cleaned: Stage, embedded: Stage, settings: ModelSettings, yesterday: Yesterday | None
-) -> Notes:
-    """Fit the model on the sample, and give every post its topic."""
+def train(out: Path, stages: Stages, settings: ModelSettings, yesterday: Yesterday | None) -> Notes:
+    """Fit the model on the sample."""
     started = time.monotonic()
-    sample = read_sample(cleaned)
-    posts = pd.read_parquet(cleaned / "posts.parquet", columns=["cleaned", "time"])
+    sample = read_sample(stages)
     encoder = recall(
         training.encoder_for(sample, settings), yesterday.text_embeddings if yesterday else []
     )
     earlier = None
     if yesterday and yesterday.model:
-        is_old = local_days(posts["time"], yesterday.zone) <= yesterday.last_old_day
-        earlier = training.Earlier(
-            storage.load(yesterday.model, settings.device)[0], posts["cleaned"][is_old]
-        )
-    labeller = training.train(sample, *read_vocabulary(embedded), settings, encoder, earlier)
+        labeller, _ = storage.load(yesterday.model, settings.device)
+        earlier = training.Earlier(labeller, yesterday.new_texts(stages, sample.texts))
+    words = read_vocabulary(stages["vocabulary"])
+    labeller = training.train(sample, *words, settings, encoder, earlier)
     fit_seconds = round(time.monotonic() - started, 2)
     remember(encoder, out / "text-embeddings.parquet")
-    assigned = labeller.assign(posts["cleaned"])
-    assigned.drop(columns="name").to_parquet(out / "assigned.parquet", index=False)
-    storage.save(labeller, labeller.count_posts(assigned["topic"].to_numpy()), out / "model")
+    storage.save(labeller, [0] * len(labeller.topics), out / "model")  # publishing counts the posts
     return {
         "topics": len(labeller.topics),
         "encoder": labeller.settings.encoder,

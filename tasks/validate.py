@@ -1,11 +1,19 @@
 import hashlib
+from collections import Counter
+from functools import partial
 from pathlib import Path
+from shutil import rmtree
 
 import numpy as np
 import pandas as pd
 
 from undersong.contracts.checking import require
-from undersong.contracts.screening import screen
+from undersong.contracts.screening import Screened, screen
+from undersong.core.progress import track
+from undersong.core.spreading import spread
+from undersong.feeds.accounting import account_for
+from undersong.feeds.schema import POST_COLUMNS
+from undersong.partitions import frames, parts_of, write_parts
 from undersong.tasks.stage import stage
 from undersong.workspace.stages import Notes, Stage
 
@@ -13,21 +21,33 @@ from undersong.workspace.stages import Notes, Stage
 @stage
 def validate(out: Path, ingested: Stage, contract: Path) -> Notes:
     """Quarantine bad rows, drop repeats, and stop if the feed breaks its contract."""
-    screening = screen(pd.read_parquet(ingested / "rows.parquet"), contract)
-    results = require(screening.checks)
-    screening.posts.to_parquet(out / "posts.parquet", index=False)
-    screening.quarantine.to_parquet(out / "quarantine.parquet", index=False)
-    screening.deleted.to_parquet(out / "deleted.parquet", index=False)
+    screened, checks = screen(parts_of(ingested / "rows.parquet"), contract)
+    results = require(checks)
+    hashes, reasons = zip(*spread(partial(sort_part, out), track(screened, "sorting")), strict=True)
+    for name in ("quarantine", "deleted"):  # these are published, each as one file
+        write_parts(out / f"{name}.parquet", (part.read() for part in parts_of(out / name)))
+        rmtree(out / name)
     return {
-        "digest": _digest(screening.posts),
-        "rows": screening.rows,
-        "quarantine": screening.reasons,
+        # The same for the same posts in any order or format. MLflow's own stops at 10,000 rows.
+        "digest": hashlib.sha256(np.sort(np.concatenate(hashes)).data).hexdigest()[:32],
+        "period": _period(out / "posts"),
+        "rows": account_for(part.outcome for part in screened),
+        "quarantine": dict(sum(reasons, Counter()).most_common()),
         "contracts": results,
     }
 
 
-def _digest(posts: pd.DataFrame, step: int = 100_000) -> str:
-    """The same for the same posts in any order or format. MLflow's own stops at 10,000 rows."""
-    chunks = (posts[start : start + step] for start in range(0, len(posts) + 1, step))
-    hashes = [pd.util.hash_pandas_object(chunk, index=False, categorize=False) for chunk in chunks]
-    return hashlib.sha256(np.sort(np.concatenate(hashes)).tobytes()).hexdigest()[:32]
+def sort_part(out: Path, screened: Screened) -> tuple[np.ndarray, Counter[str]]:
+    rows, part = screened.sorted_rows(), screened.part
+    posts = rows["post"].select(POST_COLUMNS)
+    quarantine = rows["quarantined"].select(["file", "line", "problem", *POST_COLUMNS])
+    part.write(out / "posts", posts)
+    part.write(out / "quarantine", quarantine.rename_columns({"problem": "reason"}))
+    part.write(out / "deleted", rows["deleted"].group_by("id", use_threads=False).aggregate([]))
+    hashes = pd.util.hash_pandas_object(posts.to_pandas(), index=False, categorize=False)
+    return hashes.to_numpy(), Counter(quarantine["problem"].to_pylist())
+
+
+def _period(posts: Path) -> list[str] | None:
+    ends = pd.concat(part["time"].agg(["min", "max"]) for part in frames(parts_of(posts), "time"))
+    return None if ends.isna().all() else [ends.min().isoformat(), ends.max().isoformat()]

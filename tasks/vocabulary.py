@@ -12,8 +12,8 @@ from undersong.core.vocabulary import Vocabulary, WordVectors
 from undersong.embeddings.coverage import measure_coverage
 from undersong.embeddings.memory import recall, remember, vector_column, vector_matrix
 from undersong.labelling.training import embed_words, encoder_for
-from undersong.tasks.clean import read_sample
-from undersong.tasks.stage import stage
+from undersong.tasks.lemmatise import read_sample
+from undersong.tasks.stage import Stages, stage
 from undersong.text.vocabulary import build_vocabulary
 from undersong.workspace.stages import Notes, Stage
 
@@ -21,7 +21,7 @@ from undersong.workspace.stages import Notes, Stage
 @stage
 def vocabulary(
     out: Path,
-    cleaned: Stage,
+    stages: Stages,
     settings: ModelSettings,
     known: list[Path],
     sources: list[Path],
@@ -32,7 +32,7 @@ def vocabulary(
     `known` are embeddings from the night before. `sources` are the files that `settings` name:
     a change in them makes a new stage.
     """
-    sample = read_sample(cleaned)
+    sample = read_sample(stages)
     words = build_vocabulary(sample.words, sample.lemmas)
     lemmas = sample.corpus(words).lemmas
     encoder = recall(encoder_for(sample, settings), known)

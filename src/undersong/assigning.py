@@ -1,13 +1,22 @@
 """Label files of posts with a workspace's published model."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+import pyarrow as pa
+
 from undersong.config import Config
+from undersong.core.progress import track
+from undersong.core.spreading import spread
+from undersong.feeds.accounting import account_for
 from undersong.feeds.export import check_output, export
 from undersong.feeds.files import find_files
-from undersong.feeds.reading import are_deleted, drop_repeats, read_feed
+from undersong.feeds.reconciling import reconcile
+from undersong.feeds.spooling import spool
 from undersong.labelling import storage
 from undersong.text.clean import clean
 from undersong.workspace.folder import Workspace
@@ -20,21 +29,30 @@ def assign_files(inputs: Sequence[str], output: Path, config: Config) -> dict[st
     workspace = Workspace(config.workspace)
     files = find_files(inputs).readable
     check_output(output, [*files, workspace.published, workspace.stages])
-    labeller, _ = storage.load(workspace.published_result() / "model", config.model.device)
-    rows = read_feed(files, config.feed).rows
-    deleted = are_deleted(rows)
-    posts = drop_repeats(rows[~deleted])
-    unreadable = posts["problem"].notna()
+    model, device = workspace.published_result() / "model", config.model.device
+    storage.load_once(model, device)  # a damaged model is found before a long read
+    statuses: Counter[str] = Counter()
+
+    def counted(parts: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+        for posts in parts:
+            statuses.update(posts["status"].value_counts().to_dict())
+            yield posts
+
+    with spool(files, config.feed, config.partition) as (parts, _):
+        outcomes = reconcile([part.read for part in parts])
+        tables = (
+            outcome.apply(part.read(["id", "time", "text", "author"]))
+            for part, outcome in zip(track(parts, "assigning"), outcomes, strict=True)
+        )
+        export(counted(spread(partial(label_part, model, device), tables)), output)
+    rows = account_for(outcomes)
+    rows["posts"] += rows.pop("quarantined")
+    return {"output": str(output), "rows": rows, "statuses": dict(statuses.most_common())}
+
+
+def label_part(model: Path, device: str, rows: pa.Table) -> pd.DataFrame:
+    posts = rows.to_pandas().query("fate in ('post', 'quarantined')").reset_index(drop=True)
+    unreadable = posts["fate"] == "quarantined"
+    labeller = storage.load_once(model, device)
     posts = posts.join(labeller.assign(clean(posts["text"].mask(unreadable))))
-    posts["status"] = posts["status"].mask(unreadable, "unreadable")
-    export(posts[COLUMNS], output)
-    return {
-        "output": str(output),
-        "rows": {
-            "read": len(rows),
-            "deleted": int(deleted.sum()),
-            "duplicates": int((~deleted).sum()) - len(posts),
-            "posts": len(posts),
-        },
-        "statuses": posts["status"].value_counts().to_dict(),
-    }
+    return posts.assign(status=posts["status"].mask(unreadable, "unreadable"))[COLUMNS]

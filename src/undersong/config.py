@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,6 +14,7 @@ from undersong.feeds.settings import FeedSettings
 from undersong.models import catalog
 
 DEFAULT_WORKSPACE = "undersong-workspace"
+MAX_PARTITION = 1_000_000
 FEED_KEYS = [field.name for field in fields(FeedSettings)]
 MODEL_KEYS = [
     "topics" if field.name == "n_topics" else field.name for field in fields(ModelSettings)
@@ -26,6 +28,8 @@ KEYS = [
     "experiment",
     "window",
     "keep",
+    "dask",
+    "partition",
 ]
 PATH_KEYS = ("workspace", "contracts", "reference")
 NAME_OR_PATH_KEYS = ("vectors", "encoder")
@@ -34,6 +38,8 @@ _NOT_TEXT: dict[str, Any] = {
     "granularity": int | float,
     "seed": int,
     "keep": int,
+    "dask": int | str,
+    "partition": int,
     "window": int | str,
     "epochs": int,
     "options": dict,
@@ -50,6 +56,8 @@ class Config:
     experiment: str
     window: str
     keep: int
+    dask: int | str | None
+    partition: int
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any]) -> Self:
@@ -69,15 +77,31 @@ class Config:
             experiment=settings.get("experiment", "undersong"),
             window=str(settings.get("window", "7d")),
             keep=settings.get("keep", 7),
+            dask=settings.get("dask"),
+            partition=settings.get("partition", 100_000),
         )
         if config.keep < 1:
             raise InputError("At least one result must be kept.")
+        if not 1 <= config.partition <= MAX_PARTITION:
+            raise InputError(f"A partition must have 1 to {MAX_PARTITION:,} rows.")
+        if config.dask is not None:
+            _require_dask(config.dask)
         if not re.fullmatch(r"[\w .-]+", config.experiment):
             raise InputError(
                 "An experiment's name may hold letters, digits, spaces, dots and dashes."
             )
         catalog.entry(config.model.model)
         return config
+
+
+def _require_dask(setting: int | str) -> None:
+    if not (setting > 0 if isinstance(setting, int) else re.search(r":\d+/?$", setting)):
+        raise InputError(
+            "--dask takes a number of local workers, or a scheduler's address such as "
+            "tcp://scheduler:8786."
+        )
+    if not find_spec("prefect_dask"):
+        raise InputError("--dask needs the extra: pip install 'undersong[dask]'.")
 
 
 def read_config_file(path: Path) -> dict[str, Any]:

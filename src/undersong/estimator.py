@@ -73,8 +73,11 @@ class TopicModel(TransformerMixin, BaseEstimator):
         cleaned = clean(texts)
         sample = draw_sample(cleaned, settings.language)
         vocabulary = build_vocabulary(sample.words, sample.lemmas)
-        vectors = training.embed_words(sample, vocabulary, settings) if with_vectors else None
-        labeller = training.train(sample, vocabulary, vectors, settings)
+        encoder = training.encoder_for(sample, settings)
+        vectors = (
+            training.embed_words(sample, vocabulary, settings, encoder) if with_vectors else None
+        )
+        labeller = training.train(sample, vocabulary, vectors, settings, encoder)
         self.labels_ = labeller.assign(cleaned)["topic"].to_numpy(copy=True)
         return self._adopt(labeller, labeller.count_posts(self.labels_))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import IO, Self
 
@@ -24,14 +25,15 @@ class Part:
     changes: tuple[Change, ...] = ()
 
     def read(self, columns: Sequence[str] | None = None) -> pa.Table:
-        table = None
+        found = {}
         for path, group in self.row_groups:
             with pq.ParquetFile(path) as file:
-                more = file.read_row_group(group, columns).replace_schema_metadata()
-            table = more if table is None else _side_by_side(table, more)
+                more = file.read_row_group(group, columns)
+            found.update(zip(more.column_names, more.columns, strict=True))
+        table = pa.table(found)
         for change in self.changes:
             table = change(table)
-        return table if columns is None else table.select(columns)  # type: ignore[union-attr]
+        return table if columns is None else table.select(columns)
 
     def then(self, change: Change) -> Self:
         """`change` is given just the columns that a reader asks for."""
@@ -55,15 +57,14 @@ def frames(parts: Iterable[Part], *columns: str) -> Iterator[pd.DataFrame]:
     return (part.read(columns).to_pandas() for part in parts)
 
 
-def write_parts(path: File, tables: Iterable[pa.Table]) -> int:
-    """One row group for each table, of which there must be one at least. Returns their rows."""
-    tables = iter(tables)
-    table, rows = next(tables), 0
-    with pq.ParquetWriter(path, table.schema) as writer:
-        while table is not None:
+def write_parts(path: File, tables: Iterable[pa.Table], schema: pa.Schema | None = None) -> int:
+    """One row group for each table, or an empty one of `schema`. Returns the number of rows."""
+    tables, rows = iter(tables), 0
+    first = next(tables, schema and schema.empty_table())
+    with pq.ParquetWriter(path, first.schema) as writer:  # type: ignore[union-attr]
+        for table in chain([first], tables):
             writer.write_table(table)
             rows += len(table)
-            table = next(tables, None)
     return rows
 
 
@@ -90,9 +91,3 @@ def _row_groups(table: File) -> list[tuple[File, int]]:
     if isinstance(table, Path) and table.is_dir():
         return [(file, 0) for file in sorted(table.glob("[0-9]*.parquet"))]
     return [(table, group) for group in range(pq.read_metadata(table).num_row_groups)]
-
-
-def _side_by_side(table: pa.Table, more: pa.Table) -> pa.Table:
-    for field, column in zip(more.schema, more.columns, strict=True):
-        table = table.append_column(field, column)
-    return table

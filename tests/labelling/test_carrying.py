@@ -16,8 +16,9 @@ from undersong.text.vocabulary import build_vocabulary
 def fit(texts, settings, earlier=None):
     sample = draw_sample(clean(texts), "en")
     vocabulary = build_vocabulary(sample.words, sample.lemmas)
-    vectors = training.embed_words(sample, vocabulary, settings)
-    return training.train(sample, vocabulary, vectors, settings, earlier=earlier)
+    encoder = training.encoder_for(sample, settings)
+    vectors = training.embed_words(sample, vocabulary, settings, encoder)
+    return training.train(sample, vocabulary, vectors, settings, encoder, earlier)
 
 
 @pytest.mark.parametrize("n_topics", ["auto", 14])
@@ -27,7 +28,9 @@ def test_old_posts_stay_together_and_a_small_story_gets_its_own_topic(n_topics):
     story = synthetic_feed(3000, seed=1).query("label == 'flood'").text[:15]
     old = pd.Series(clean(steady[:3000]).to_pylist())
     yesterday = fit(old, settings)
-    tonight = fit([*steady[1000:], *story], settings, training.Earlier(yesterday, old))
+    texts = [*steady[1000:], *story]
+    new = set(clean(texts).to_pylist()) - set(old)
+    tonight = fit(texts, settings, training.Earlier(yesterday, new))
     before, after = (model.assign(old[1000:]).topic.to_numpy() for model in (yesterday, tonight))
     assert agreement(after, before)["purity"] > 0.97
     topics = tonight.assign(clean(story)).topic

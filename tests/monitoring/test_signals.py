@@ -2,6 +2,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from scipy.stats import power_divergence
 
@@ -12,6 +13,11 @@ from undersong.monitoring.window import Window, windows
 
 USUAL = np.arange(20, 420, 20)
 NONE_BORN = np.zeros(20, dtype=bool)
+
+
+def trends_of(table, *arguments):
+    """In two parts, which must make no difference."""
+    return measure_trends([table[::2], table[1::2]], *arguments)
 
 
 def flagged(today, earlier=3 * USUAL):
@@ -69,7 +75,7 @@ def test_one_account_cannot_raise_a_signal():
     ]
     for authors, signal in ((1, []), (60, ["new"])):
         burst = [("2026-03-02 12:00", 3, f"b{n % authors}") for n in range(60)]
-        trends = measure_trends(posts(*steady, *burst), [0, 1, 2, 3], "UTC", [3])
+        trends = trends_of(posts(*steady, *burst), [0, 1, 2, 3], "UTC", [3])
         assert trends.signal.dropna().tolist() == signal
         assert trends.iloc[-1][["posts", "authors"]].tolist() == [60, authors]
 
@@ -78,17 +84,17 @@ def test_days_follow_the_zone_and_no_data_is_not_zero():
     feed = posts(
         ("2026-03-02 07:59", 0, None), ("2026-03-04 08:00", 1, None), ("2026-03-04 09:00", -1, None)
     )
-    trends = measure_trends(feed, [0, 1], "America/Los_Angeles", [])
+    trends = trends_of(feed, [0, 1], "America/Los_Angeles", [])
     assert [day.day for day in trends.date] == [1, 1, 4, 4]
     assert trends.share.tolist() == [1, 0, 0, 0.5]
     assert trends.authors.isna().all()
 
 
 def test_history_keeps_earlier_days_and_what_was_reported():
-    first = measure_trends(posts(("2026-03-01", 0, "a"), ("2026-03-02", 0, "a")), [0], "UTC", [])
+    first = trends_of(posts(("2026-03-01", 0, "a"), ("2026-03-02", 0, "a")), [0], "UTC", [])
     first["signal"] = pd.array([None, "rising"], "str")
     late = posts(("2026-03-02", 0, "a"), ("2026-03-02", 0, "b"), ("2026-03-03", 0, "a"))
-    trends = with_history(measure_trends(late, [0], "UTC", []), first)
+    trends = with_history(trends_of(late, [0], "UTC", []), first)
     assert trends.posts.tolist() == [1, 2, 1]
     assert trends.signal.fillna("").tolist() == ["", "rising", ""]
 
@@ -109,18 +115,15 @@ def test_windows_default_to_yesterday_in_the_zone():
 
 def test_history_outlasts_an_undated_run_and_the_end_of_a_topic():
     day = posts(("2026-03-01", 0, "a"), ("2026-03-01", 1, "b"))
-    first = measure_trends(day, [0, 1], "UTC", []).assign(signal=pd.array([None, "new"], "str"))
-    assert len(with_history(measure_trends(day[:0], [0], "UTC", []), first)) == 2
-    later = with_history(measure_trends(day.assign(topic=0), [0], "UTC", []), first).set_index(
-        "topic"
-    )
+    first = trends_of(day, [0, 1], "UTC", []).assign(signal=pd.array([None, "new"], "str"))
+    assert len(with_history(trends_of(day[:0], [0], "UTC", []), first)) == 2
+    later = with_history(trends_of(day.assign(topic=0), [0], "UTC", []), first).set_index("topic")
     assert (later.signal[1], later.posts[1], later.posts[0]) == ("new", 0, 2)
 
 
 def test_an_undated_row_belongs_to_the_nights_of_its_neighbours():
     rows = posts(*((day, 0, "a") for day in ("2026-03-01", None, "2026-03-05", None)))
-    rows = rows.assign(problem=pd.array([None] * 4, "str"), deleted=False)
-    assert Window("2026-03-04", "2026-03-05", "UTC").select(rows).problem.fillna("").to_dict() == {
-        2: "",
-        3: "no time",
-    }
+    rows = rows.assign(problem=pd.array([None] * 4, "str"), deleted=False, skipped=False)
+    table = pa.table(rows.assign(line=range(4)))
+    selected = Window("2026-03-04", "2026-03-05", "UTC").select(table).select(["line", "problem"])
+    assert selected.to_pydict() == {"line": [2, 3], "problem": [None, "no time"]}

@@ -36,7 +36,10 @@ TASKS = {
     "ingest",
     "validate",
     "clean",
+    "lemmatise",
     "vocabulary",
+    "assign",
+    "mend_model",
     "train",
     "evaluate",
     "challenge",
@@ -69,7 +72,7 @@ def test_every_row_is_accounted_for(first, feed, workspace):
     no_text = int(feed.label.isna().sum())
     assert first["rows"] == {
         "read": 1213, "quarantined": 3, "duplicates": 10, "excluded": 13,
-        "deleted": 0, "outside_window": 0,
+        "deleted": 0, "skipped": 0, "outside_window": 0,
         "posts": 1200, "assigned": 1200 - no_text, "unassigned": no_text,
     }  # fmt: skip
     quarantine = pd.read_parquet(workspace / "current/quarantine.parquet")
@@ -139,7 +142,11 @@ def test_only_stages_whose_inputs_changed_run_again(first, messy, workspace, tmp
         return {name for name, stage in summary["stages"].items() if not stage["reused"]}
 
     (tmp_path / "c.toml").write_text('topics = 3\nmodel = "kmeans-sentence"')
-    assert rebuilt("--config", tmp_path / "c.toml", "--topics", 5) == {"train", "evaluate"}
+    assert rebuilt("--config", tmp_path / "c.toml", "--topics", 5) == {
+        "train",
+        "assign",
+        "evaluate",
+    }
     assert len(pd.read_parquet(workspace / "current/topics.parquet")) == 5
     for stage in workspace.glob("stages/evaluate-*/metrics.parquet"):
         stage.write_bytes(b"cut")

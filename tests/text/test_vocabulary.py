@@ -31,8 +31,10 @@ def test_a_lemma_that_nobody_writes_is_shown_as_written():
 def test_copies_train_once_in_an_order_that_ignores_row_order():
     texts = [f"post {n}" for n in range(50)]
     shuffled = random.Random(0).sample([*texts * 3, "RT @a: post 1", "🙂"], 152)
-    assert training_texts(clean(shuffled)) == training_texts(clean(texts))
-    assert sorted(training_texts(clean(shuffled))) == sorted(texts)
+    assert training_texts([clean(shuffled[:7]), clean(shuffled[7:])]) == training_texts(
+        [clean(texts)]
+    )
+    assert sorted(training_texts([clean(shuffled)])) == sorted(texts)
 
 
 @given(st.lists(st.lists(st.sampled_from("abcd"), max_size=5), min_size=1), st.data())

@@ -54,8 +54,8 @@ def build_parser() -> Parser:
             add_group(added)
         return added
 
-    command("run", "fit one model on a feed and publish it", _feed, _one_model, _training)
-    command("compare", "train a grid of models and rank them", _feed, _grid, _training)
+    command("run", "fit one model on a feed and publish it", _feed, _one_model, _training, _scale)
+    command("compare", "train a grid of models and rank them", _feed, _grid, _training, _scale)
     nightly = command(
         "nightly",
         "retrain on a window of days, judge, and publish",
@@ -63,6 +63,7 @@ def build_parser() -> Parser:
         _one_model,
         _training,
         _nights,
+        _scale,
     )
     nightly.add_argument(
         "--date",
@@ -75,7 +76,13 @@ def build_parser() -> Parser:
     )
     nightly.add_argument("--force", action="store_true", default=False, help="overrule the gate")
     schedule = command(
-        "schedule", "run the nightly job on a cron schedule", _feed, _one_model, _training, _nights
+        "schedule",
+        "run the nightly job on a cron schedule",
+        _feed,
+        _one_model,
+        _training,
+        _nights,
+        _scale,
     )
     schedule.add_argument("--cron", default="0 3 * * *", help="in --timezone; default: '0 3 * * *'")
     topics = command("topics", "list, rename, merge or mute the published topics")
@@ -90,7 +97,7 @@ def build_parser() -> Parser:
         help="rename ID NAME; merge INTO ID...; mute ID...",
     )
     command("rollback", "publish the previous model again")
-    assign = command("assign", "label posts with the published model", _feed)
+    assign = command("assign", "label posts with the published model", _feed, _scale)
     assign.add_argument(
         "--output",
         "-o",
@@ -139,6 +146,17 @@ def _feed(parser: ArgumentParser) -> None:
     add("--time-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
     add("--encoding", help="default: utf-8")
     add("--contracts", metavar="DIR", help="suites that replace the built-in ones of the same name")
+
+
+def _scale(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("large feeds").add_argument
+    add(
+        "--dask",
+        type=_number_or_text,
+        metavar="N|ADDRESS",
+        help="spread the work over N local workers, or a scheduler's",
+    )
+    add("--partition", type=_positive, metavar="ROWS", help="rows at a time; default: 100000")
 
 
 def _one_model(parser: ArgumentParser) -> None:

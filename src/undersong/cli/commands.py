@@ -24,7 +24,7 @@ DEMO_WORKSPACE = "undersong-demo"
 
 
 def run(arguments: Namespace) -> Result:
-    return _train("run", arguments.inputs, _settings(arguments))
+    return _flow("run", arguments.inputs, _settings(arguments))
 
 
 def nightly(arguments: Namespace) -> Result:
@@ -32,7 +32,7 @@ def nightly(arguments: Namespace) -> Result:
     config = Config.from_settings(settings)
     dates = {"date": arguments.date, "since": arguments.since}
     windows(arguments.date, arguments.since, config.window, config.feed.timezone, datetime.now(UTC))
-    return _train("nightly", arguments.inputs, settings, force=arguments.force, **dates)
+    return _flow("nightly", arguments.inputs, settings, force=arguments.force, **dates)
 
 
 def schedule(arguments: Namespace) -> Result:
@@ -79,15 +79,17 @@ def compare(arguments: Namespace) -> Result:
         "seeds": [int(seed) if seed.isdecimal() else seed for seed in seeds],
     }
     variants(base, **grid)
-    return _train("compare", arguments.inputs, settings, **grid)
+    return _flow("compare", arguments.inputs, settings, **grid)
 
 
 def assign(arguments: Namespace) -> Result:
+    settings = _settings(arguments)
+    config = Config.from_settings(settings)
+    if config.dask:
+        return _flow("assign", arguments.inputs, settings, output=str(arguments.output))
     from undersong.assigning import assign_files
 
-    return assign_files(
-        arguments.inputs, arguments.output, Config.from_settings(_settings(arguments))
-    )
+    return assign_files(arguments.inputs, arguments.output, config)
 
 
 def inspect(arguments: Namespace) -> Result:
@@ -111,7 +113,7 @@ def demo(arguments: Namespace) -> Result:
         )
         last = FIRST_DAY + timedelta(arguments.days - 1)
         since = max(last - timedelta(DEMO_NIGHTS - 1), FIRST_DAY)
-        return _train(
+        return _flow(
             "nightly", [str(workspace.demo_feed)], settings, date=str(last), since=str(since)
         )
 
@@ -143,7 +145,7 @@ def datasets(arguments: Namespace) -> Result:
     return {"datasets": listing}
 
 
-def _train(flow: str, inputs: list[str], settings: Result, **parameters: Any) -> Result:
+def _flow(flow: str, inputs: list[str], settings: Result, **parameters: Any) -> Result:
     config = Config.from_settings(settings)
     Sources.find(inputs, config)
     return run_flow(

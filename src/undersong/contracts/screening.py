@@ -1,48 +1,65 @@
-"""Sort a feed's rows into posts, repeats and quarantine."""
+"""Give each of a feed's rows its fate: post, quarantined, duplicate, deleted or skipped."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-import pandas as pd
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from undersong.contracts.checking import Check, check
-from undersong.feeds.reading import POST_COLUMNS, are_deleted, drop_repeats
+from undersong.contracts.checking import Check, check_parts
+from undersong.feeds.reconciling import FATES, Outcome, reconcile
+from undersong.feeds.schema import POST_COLUMNS, TEXT
+from undersong.partitions import Part, with_column
+
+CONTRACT_COLUMNS = [*POST_COLUMNS, "line", "problem", "deleted", "file"]
 
 
 @dataclass(frozen=True)
-class Screening:
-    posts: pd.DataFrame
-    quarantine: pd.DataFrame
-    deleted: pd.DataFrame
-    checks: list[Check]
-    rows: dict[str, int]
+class Screened:
+    """One part, whose `problem` also names the rule that a row breaks."""
 
-    @property
-    def reasons(self) -> dict[str, int]:
-        return self.quarantine["reason"].value_counts().to_dict()
+    part: Part
+    outcome: Outcome
+
+    def sorted_rows(self) -> dict[str, pa.Table]:
+        rows = self.outcome.named(self.part.read())
+        return {fate: rows.filter(self.outcome.fates == code) for code, fate in enumerate(FATES)}
 
 
-def screen(rows: pd.DataFrame, suite: Path) -> Screening:
+def screen(parts: Sequence[Part], suite: Path) -> tuple[list[Screened], list[Check]]:
     """A row that the reader or any row-level rule rejects is set aside with the first reason."""
-    checks = check(rows, suite)
-    reason = rows["problem"].reset_index(drop=True)
-    for result in checks:
-        reason = reason.fillna(
-            pd.Series(f"breaks the rule: {result.rule}", result.failing_rows, "str")
-        )
-    deleted = are_deleted(rows).to_numpy()
-    bad = reason.notna().to_numpy() & ~deleted
-    posts = drop_repeats(rows[~bad & ~deleted])[POST_COLUMNS]
-    quarantine = rows[bad].assign(reason=reason[bad].array)[
-        ["file", "line", "reason", *POST_COLUMNS]
-    ]
-    accounting = {
-        "read": len(rows),
-        "quarantined": len(quarantine),
-        "deleted": int(deleted.sum()),
-        "duplicates": int((~bad & ~deleted).sum()) - len(posts),
-        "posts": len(posts),
-    }
-    return Screening(
-        posts, quarantine, rows.loc[deleted, ["id"]].drop_duplicates(), checks, accounting
+    judged = [~part.read(["skipped"])[0].to_numpy() for part in parts]
+    checks = check_parts(
+        [part.then(partial(_as_judged, rows)) for part, rows in zip(parts, judged, strict=True)],
+        CONTRACT_COLUMNS,
+        suite,
     )
+    marked, start = [], 0
+    for part, rows in zip(parts, map(np.flatnonzero, judged), strict=True):
+        for result in checks:
+            failing = result.failing_rows - start
+            if len(failing := failing[(failing >= 0) & (failing < len(rows))]):
+                part = part.then(partial(_mark, f"breaks the rule: {result.rule}", rows[failing]))
+        marked.append(part)
+        start += len(rows)
+    outcomes = reconcile([part.read for part in marked])
+    return list(map(Screened, marked, outcomes)), checks
+
+
+def _as_judged(judged: np.ndarray, rows: pa.Table) -> pa.Table:
+    """Without what is no post by design. A missing id is no fault, as one will be made up."""
+    rows = rows if judged.all() else rows.filter(judged)
+    if "id" not in rows.column_names or not rows["id"].null_count:
+        return rows
+    stand_ins = pa.array(np.random.default_rng().integers(2**63, size=len(rows))).cast(TEXT)
+    return with_column(rows, "id", pc.coalesce(rows["id"], stand_ins))
+
+
+def _mark(problem: str, positions: np.ndarray, rows: pa.Table) -> pa.Table:
+    if "problem" not in rows.column_names:
+        return rows
+    marks = pc.if_else(np.isin(np.arange(len(rows)), positions), pa.scalar(problem, TEXT), None)
+    return with_column(rows, "problem", pc.coalesce(rows["problem"], marks))

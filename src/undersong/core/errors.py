@@ -9,6 +9,10 @@ class ContractError(InputError):
     """The data breaks one of its contracts."""
 
 
+class DamagedModelError(InputError):
+    """A model's files are cut off, altered or missing."""
+
+
 class TrainingError(RuntimeError):
     """Training did not give a usable model."""
 

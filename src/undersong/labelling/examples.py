@@ -1,5 +1,8 @@
 """Pick the posts that show what a topic is about."""
 
+from collections.abc import Iterable
+from functools import reduce
+
 import pandas as pd
 
 from undersong.text.clean import clean
@@ -10,12 +13,17 @@ MAX_CHARACTERS = 400
 MAX_SHARED_WORDS = 0.5
 
 
-def choose_examples(posts: pd.DataFrame) -> dict[int, list[str]]:
+def choose_examples(parts: Iterable[pd.DataFrame]) -> dict[int, list[str]]:
     """Each topic's surest posts that differ from each other."""
+    surest = reduce(lambda some, more: _surest(pd.concat([some, more])), map(_surest, parts))
+    return {int(topic): _distinct(texts) for topic, texts in surest.groupby("topic")["text"]}
+
+
+def _surest(posts: pd.DataFrame) -> pd.DataFrame:
+    posts = posts.reset_index(drop=True)
     rank = posts["confidence"].groupby(posts["topic"]).rank(method="dense", ascending=False)
     surest = posts[rank <= CANDIDATES].sort_values(["confidence", "text"], ascending=[False, True])
-    surest = surest.drop_duplicates(["topic", "confidence"])  # copies of a post tie
-    return {int(topic): _distinct(texts) for topic, texts in surest.groupby("topic")["text"]}
+    return surest.drop_duplicates(["topic", "confidence"])  # copies of a post tie
 
 
 def _distinct(candidates: pd.Series) -> list[str]:

@@ -44,25 +44,29 @@ def reference_npmi(labeller: Labeller, texts: Iterable[str]) -> float:
     return coherence.npmi(labeller.top_words(TOP_WORDS), lemmas)
 
 
-def score_assignments(posts: pd.DataFrame) -> Metrics:
-    """From `topic` and `label`. Posts with no topic count as one more group, never as absent."""
-    metrics: Metrics = {"assigned_share": float((posts["topic"] != NO_TOPIC).mean())}
-    labelled = posts.dropna(subset="label")
-    if labelled["label"].nunique() > 1:
-        metrics |= clustering.agreement(
-            pd.factorize(labelled["label"])[0], labelled["topic"].to_numpy()
-        )
+def score_assignments(parts: Iterable[pd.DataFrame]) -> Metrics:
+    """From `label` and `topic`. Posts with no topic count as one more group, never as absent."""
+    pairs = pd.concat(part.groupby(["label", "topic"], dropna=False).size() for part in parts)
+    pairs = pairs.reset_index(name="posts")
+    if pairs.empty:
+        return {}
+    assigned = pairs["posts"][pairs["topic"] != NO_TOPIC].sum() / pairs["posts"].sum()
+    metrics: Metrics = {"assigned_share": float(assigned)}
+    if pairs["label"].nunique() > 1:
+        table = pairs.groupby(["label", "topic"])["posts"].sum().unstack(fill_value=0)
+        metrics |= clustering.table_agreement(table.to_numpy())
     return metrics
 
 
-def score_features(labeller: Labeller, posts: pd.DataFrame) -> Metrics:
+def score_features(labeller: Labeller, parts: Iterable[pd.DataFrame]) -> Metrics:
     """How well `label` can be told from the topic weights of `cleaned`."""
-    # Copies of a text would stand on both sides of the split.
-    labelled = (
-        posts.dropna(subset="label").sort_values(["cleaned", "label"]).drop_duplicates("cleaned")
-    )
-    labelled = labelled.sample(min(len(labelled), MAX_CLASSIFIED), random_state=0)
-    if labelled["label"].nunique() < 2:
+    labelled = None
+    for part in parts:  # copies of a text would stand on both sides of the split
+        part = part.dropna(subset="label")
+        part = part.assign(draw=pd.util.hash_pandas_object(part["cleaned"], index=False))
+        labelled = pd.concat([labelled, part]).sort_values(["draw", "label"])
+        labelled = labelled.drop_duplicates("draw")[:MAX_CLASSIFIED]
+    if labelled is None or labelled["label"].nunique() < 2:
         return {}
     features = labeller.transform(labelled["cleaned"])
     labels = pd.factorize(labelled["label"])[0]

@@ -3,13 +3,14 @@
 import hashlib
 import json
 from dataclasses import asdict
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import safetensors.numpy
 
-from undersong.core.errors import InputError
+from undersong.core.errors import DamagedModelError, InputError
 from undersong.core.settings import ModelSettings
 from undersong.core.topics import Topics
 from undersong.core.vocabulary import Vocabulary
@@ -69,18 +70,34 @@ def load(folder: Path, device: str = "auto") -> tuple[Labeller, list[int]]:
     return labeller, description["posts"]
 
 
+def require_whole(folder: Path) -> None:
+    _read(folder)
+
+
+def load_once(folder: Path, device: str) -> Labeller:
+    """For the parts of one feed: the model also remembers the words that it has looked up."""
+    return _load_latest(folder.resolve(), device, (folder / DESCRIPTION).stat().st_mtime_ns)
+
+
+@lru_cache(1)
+def _load_latest(folder: Path, device: str, written: int) -> Labeller:
+    return load(folder, device)[0]
+
+
 def _read(folder: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     try:
         description = json.loads((folder / DESCRIPTION).read_bytes())
         version = int(description["format_version"])
         content = (folder / ARRAYS).read_bytes() if version <= FORMAT_VERSION else b""
     except (OSError, ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{folder} does not hold a whole Undersong model ({error}).") from error
+        raise DamagedModelError(
+            f"{folder} does not hold a whole Undersong model ({error})."
+        ) from error
     if version > FORMAT_VERSION:
         raise InputError(
             f"The model in {folder} has format version {version}, and this Undersong reads up to "
             f"{FORMAT_VERSION}. Upgrade Undersong."
         )
     if hashlib.sha256(content).hexdigest() != description.get("arrays_sha256"):
-        raise InputError(f"{folder / ARRAYS} is damaged, or belongs to another model.")
+        raise DamagedModelError(f"{folder / ARRAYS} is damaged, or belongs to another model.")
     return description, safetensors.numpy.load(content)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-import pandas as pd
+import numpy as np
 
 from undersong.core.corpus import Corpus
 from undersong.core.model import Resumable, Start
@@ -15,20 +15,21 @@ from undersong.labelling.keywords import choose_keywords
 from undersong.labelling.labeller import Labeller
 from undersong.models import catalog
 from undersong.models.grouping.describe import group_words
+from undersong.text.clean import as_column
 from undersong.text.lexicon import Lexicon
 from undersong.text.sample import Sample, require_texts
 
 
 @dataclass(frozen=True)
 class Earlier:
-    """A model to carry on from, and the cleaned texts that existed when it was trained."""
+    """A model to carry on from, and the cleaned texts that are new since it was trained."""
 
     labeller: Labeller
-    texts: pd.Series
+    new_texts: set[str]
 
     def start_for(self, corpus: Corpus) -> Start:
-        texts = pd.Series(corpus.texts, dtype="str")
-        return Start(self.labeller.transform(texts), ~texts.isin(self.texts).to_numpy())
+        is_new = np.array([text in self.new_texts for text in corpus.texts])
+        return Start(self.labeller.transform(as_column(corpus.texts)), is_new)
 
 
 def encoder_for(sample: Sample, settings: ModelSettings) -> SentenceEncoder:
@@ -39,10 +40,10 @@ def embed_words(
     sample: Sample,
     vocabulary: Vocabulary,
     settings: ModelSettings,
-    encoder: SentenceEncoder | None = None,
+    encoder: SentenceEncoder,
 ) -> WordVectors:
     lemmas = sample.corpus(vocabulary).lemmas
-    return load_vectors(settings, vocabulary, lemmas, encoder or encoder_for(sample, settings))
+    return load_vectors(settings, vocabulary, lemmas, encoder)
 
 
 def needs_vectors(settings: ModelSettings) -> bool:
@@ -54,7 +55,7 @@ def train(
     vocabulary: Vocabulary,
     vectors: WordVectors | None,
     settings: ModelSettings,
-    encoder: SentenceEncoder | None = None,
+    encoder: SentenceEncoder,
     earlier: Earlier | None = None,
 ) -> Labeller:
     from undersong.core.device import choose_device
@@ -63,7 +64,6 @@ def train(
     corpus = sample.corpus(vocabulary)
     if isinstance(settings.n_topics, int):
         require_texts(len(corpus), settings.n_topics)
-    encoder = encoder or encoder_for(sample, settings)
     model = catalog.create(settings, encoder)
     vectors = vectors if needs_vectors(settings) else None
     if earlier and isinstance(model, Resumable):

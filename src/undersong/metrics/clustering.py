@@ -5,22 +5,24 @@ import warnings
 import numpy as np
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
+from scipy.stats import entropy
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics.cluster import (
-    contingency_matrix,
-    mutual_info_score,
-    normalized_mutual_info_score,
-)
+from sklearn.metrics.cluster import contingency_matrix, mutual_info_score
 
 
 def agreement(labels: np.ndarray, groups: np.ndarray) -> dict[str, float]:
-    """Accuracy under the best one-to-one matching, geometric NMI, and purity."""
-    table = contingency_matrix(labels, groups)
+    return table_agreement(contingency_matrix(labels, groups))
+
+
+def table_agreement(table: np.ndarray) -> dict[str, float]:
+    """From labels x groups: accuracy under the best one-to-one matching, geometric NMI, purity."""
+    spread = np.sqrt(entropy(table.sum(axis=0)) * entropy(table.sum(axis=1)))
+    information = mutual_info_score(None, None, contingency=table)
     return {
-        "accuracy": float(table[linear_sum_assignment(table, maximize=True)].sum() / len(labels)),
-        "nmi": float(normalized_mutual_info_score(labels, groups, average_method="geometric")),
-        "purity": float(table.max(axis=0).sum() / len(labels)),
+        "accuracy": float(table[linear_sum_assignment(table, maximize=True)].sum() / table.sum()),
+        "nmi": float(information / spread if spread else table.size == 1),
+        "purity": float(table.max(axis=0).sum() / table.sum()),
     }
 
 

@@ -4,8 +4,12 @@ import numpy as np
 import pandas as pd
 
 from undersong.core.corpus import Corpus
+from undersong.feeds.hashing import hash_rows
 from undersong.labelling.labeller import NO_TOPIC, Labeller
 from undersong.monitoring.ledger import Ledger
+from undersong.partitions import Part
+
+MAX_FOLLOWED = 2_000_000
 
 
 def measure_drift(
@@ -20,10 +24,17 @@ def measure_drift(
     }
 
 
-def id_retention(published: pd.DataFrame, tonight: pd.DataFrame, ledger: Ledger) -> float | None:
-    """The share of the posts in both that keep their topic id."""
-    both = published[["id", "text", "topic"]].merge(
-        tonight[["id", "text", "topic"]], on=["id", "text"]
-    )
+def id_retention(published: list[Part], tonight: list[Part], ledger: Ledger) -> float | None:
+    """The share of the posts in both that keep their topic id. A large feed is sampled by id."""
+    stride = np.uint64(sum(len(part.read(["topic"])) for part in tonight) // MAX_FOLLOWED + 1)
+
+    def followed(part: Part) -> pd.DataFrame:
+        posts = part.read(["id", "text", "topic"])
+        posts = posts.filter(hash_rows(posts["id"]) % stride == 0)
+        return pd.DataFrame(
+            {"post": hash_rows(posts["id"], posts["text"]), "topic": posts["topic"]}
+        )
+
+    both = pd.concat(map(followed, published)).merge(pd.concat(map(followed, tonight)), on="post")
     kept = both["topic_x"] == both["topic_y"].replace(ledger.curation.merged_into)
     return float(np.mean(kept)) if len(both) else None

@@ -46,8 +46,8 @@ class Scorecard:
         )
 
 
-def lack_of_data(day_posts: int, texts: int, champion_texts: int, date: str) -> str | None:
-    if not day_posts:
+def lack_of_data(day_has_posts: bool, texts: int, champion_texts: int, date: str) -> str | None:
+    if not day_has_posts:
         return f"There are no posts on {date}."
     if texts < min(MIN_DATA_SHARE * champion_texts, ALWAYS_ENOUGH):
         return f"Too little to train on: {texts:,} texts, after the champion's {champion_texts:,}."

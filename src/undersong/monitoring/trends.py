@@ -1,14 +1,16 @@
 """Posts, authors and signals per topic and calendar day."""
 
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from undersong.labelling.labeller import NO_TOPIC
+from undersong.feeds.hashing import hash_rows
 from undersong.monitoring.signals import feed_change, find_signals
 from undersong.monitoring.window import local_days
+from undersong.text.clean import as_column
 
 BASELINE_DAYS = 7
 DAYS_KEPT = 400
@@ -17,26 +19,19 @@ COLUMNS = ["date", "topic", "posts", "authors", "share", "signal", "feed_change"
 
 
 def measure_trends(
-    posts: pd.DataFrame, topics: Sequence[int], zone: str, born: Collection[int]
+    parts: Iterable[pd.DataFrame], topics: Sequence[int], zone: str, born: Collection[int]
 ) -> pd.DataFrame:
     """A row for every topic on each day that has posts: a missing day is no data, not zero."""
-    dated = posts.dropna(subset="time")
-    day, days = pd.factorize(local_days(dated["time"], zone), sort=True)
-    totals = np.bincount(day, minlength=len(days))
-    cells = pd.DataFrame(
-        {"day": day, "topic": pd.Index(topics).get_indexer(dated["topic"])}, dated.index
-    )
+    cells = _count_cells(parts, zone)
+    day, days = pd.factorize(cells["day"], sort=True)
+    totals = np.bincount(day, cells["posts"], len(days)).astype(np.int64)
 
-    def tally(by: pd.Series | None) -> np.ndarray:
-        rows = cells if by is None else cells.assign(by=by).dropna().drop_duplicates()
-        rows = rows[rows["topic"] != NO_TOPIC]
-        flat = np.bincount(
-            rows["day"] * len(topics) + rows["topic"], minlength=len(days) * len(topics)
-        )
-        return flat.reshape(len(days), len(topics))
+    def grid(count: str) -> np.ndarray:
+        table = np.zeros((len(days), len(topics) + 1), np.int64)  # the last column is for no topic
+        table[day, pd.Index(topics).get_indexer(cells["topic"])] = cells[count]
+        return table[:, :-1]
 
-    counts, authors = tally(None), tally(dated["author"])
-    voices = authors + tally(dated["text"].where(dated["author"].isna()))  # copies then count once
+    counts, authors, voices = grid("posts"), grid("authors"), grid("voices")
     signals, changes = [], []
     for today, when in enumerate(days):
         before = (days < when) & (days >= when - pd.Timedelta(days=BASELINE_DAYS))
@@ -57,6 +52,27 @@ def measure_trends(
             "feed_change": pd.array(np.repeat(np.array(changes, dtype=object), len(topics)), "str"),
         }
     )
+
+
+def _count_cells(parts: Iterable[pd.DataFrame], zone: str) -> pd.DataFrame:
+    """`posts`, `authors` and `voices` for each `day` and `topic`, in nine bytes a post."""
+    speakers = defaultdict(list)
+    for posts in parts:
+        posts = posts.dropna(subset="time")
+        is_named = posts["author"].notna().to_numpy()
+        names = posts["author"].fillna(posts["text"])  # without an author, copies count once
+        voices = hash_rows(pa.chunked_array([as_column(names)])) ^ is_named
+        cells = posts.groupby([local_days(posts["time"], zone), "topic"]).indices
+        for cell, rows in cells.items():
+            speakers[cell].append((voices[rows], is_named[rows]))
+    counted = []
+    for cell, pieces in speakers.items():
+        voices, is_named = map(np.concatenate, zip(*pieces, strict=True))
+        counted.append(
+            (*cell, len(voices), len(pd.unique(voices[is_named])), len(pd.unique(voices)))
+        )
+    table = pd.DataFrame(counted, columns=["day", "topic", "posts", "authors", "voices"])
+    return table.astype(dict.fromkeys(table, "int64") | {"day": "datetime64[us]"})
 
 
 def with_history(trends: pd.DataFrame, reported: pd.DataFrame) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from undersong.core.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
+    import pyarrow as pa
 
 MAX_DAYS = 366
 
@@ -20,15 +21,16 @@ class Window:
     last: str
     zone: str
 
-    def select(self, rows: "pd.DataFrame") -> "pd.DataFrame":
-        """One file's rows for this window. A deletion counts whenever it was made."""
-        days = local_days(rows["time"], self.zone)
+    def select(self, rows: "pa.Table") -> "pa.Table":
+        """Of a file's rows, those for this window. A deletion counts whenever it was made."""
+        frame = rows.select(["time", "problem", "deleted", "skipped"]).to_pandas()
+        days = local_days(frame["time"], self.zone)
         # A row with no time is quarantined on the nights of the row above it, not on every night.
         inside = days.ffill().bfill().between(self.first, self.last)
-        undated = days.isna() & rows["problem"].isna() & ~rows["deleted"]
-        return rows.assign(problem=rows["problem"].mask(undated, "no time"))[
-            inside | rows["deleted"]
-        ]
+        undated = days.isna() & frame["problem"].isna() & ~frame["deleted"] & ~frame["skipped"]
+        problems = frame["problem"].mask(undated, "no time")
+        marked = rows.set_column(rows.column_names.index("problem"), "problem", [problems])
+        return marked.cast(rows.schema).filter((inside | frame["deleted"]).to_numpy())
 
 
 def local_days(times: "pd.Series", zone: str) -> "pd.Series":

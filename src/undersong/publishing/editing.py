@@ -2,11 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from operator import methodcaller
+
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from undersong.core.errors import InputError
 from undersong.monitoring.ledger import Ledger
 from undersong.publishing.nights import rolled_back
-from undersong.publishing.release import release
+from undersong.publishing.release import mend_model, release
 from undersong.publishing.result import Draft, Result, Summary
 from undersong.publishing.tables import Tables
 from undersong.workspace.folder import Workspace
@@ -15,6 +19,7 @@ from undersong.workspace.folder import Workspace
 def curate(workspace: Workspace, change: Callable[[Ledger], Ledger]) -> Summary:
     workspace.published_result()
     with workspace.changing():
+        mend_model(workspace)
         draft = Result(workspace.published_result()).as_draft()
         # The served model answers with ids and names, so it is logged again.
         draft = replace(draft, ledger=change(draft.ledger)).noting(
@@ -27,6 +32,7 @@ def roll_back(workspace: Workspace) -> Summary:
     """Publish the previous model's last result again, with today's edits and deletions."""
     workspace.published_result()
     with workspace.changing():
+        mend_model(workspace)
         current = Result(workspace.published_result())
         previous = current.summary["previous"]
         if not previous or not (workspace.published / previous).exists():
@@ -42,11 +48,12 @@ def roll_back(workspace: Workspace) -> Summary:
 
 
 def _without_deleted(draft: Draft, current: Result) -> Draft:
-    deleted = draft.posts["id"].isin(current.table("deleted")["id"])
-    rows = dict(draft.summary["rows"])
-    for count in ("deleted", "excluded"):
-        rows[count] += int(deleted.sum())
+    ids = pq.read_table(current.folder / "deleted.parquet")["id"]
+    posts, rows = [], dict(draft.summary["rows"])
+    for part in draft.posts:
+        deleted = pc.is_in(part.read(["id"])["id"], ids).to_numpy()
+        posts.append(part.then(methodcaller("filter", ~deleted)))
+        for count in ("deleted", "excluded"):
+            rows[count] += int(deleted.sum())
     files = draft.files | current.files(("deleted.parquet",))
-    return replace(draft, posts=draft.posts[~deleted].reset_index(drop=True), files=files).noting(
-        rows=rows
-    )
+    return replace(draft, posts=posts, files=files).noting(rows=rows)

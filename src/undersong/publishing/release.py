@@ -7,9 +7,12 @@ from pathlib import Path
 import pandas as pd
 
 import undersong
+from undersong.core.errors import DamagedModelError
+from undersong.core.progress import log
 from undersong.labelling import storage
+from undersong.partitions import write_parts
 from undersong.publishing.result import Draft, Result, Summary
-from undersong.publishing.tables import Tables
+from undersong.publishing.tables import ASSIGNMENT_COLUMNS, Tables
 from undersong.report.morning import write_report
 from undersong.tracking.runs import Tracker
 from undersong.workspace.atomic import new_folder, point, write_json
@@ -55,11 +58,27 @@ def mend_alias(workspace: Workspace) -> None:
         Tracker(workspace, current.summary["experiment"]).crown(current.summary["mlflow_model_uri"])
 
 
+def mend_model(workspace: Workspace) -> None:
+    """A published model that a disk or a copy has damaged comes back from MLflow."""
+    if not (current := Result.current(workspace)):
+        return
+    try:
+        storage.require_whole(current.folder / "model")
+    except DamagedModelError:
+        log.warning("The published model is damaged; restoring it from MLflow.")
+        with new_folder(current.folder / "model") as out:
+            tracker = Tracker(workspace, current.summary["experiment"])
+            tracker.fetch_model(current.summary["mlflow_model_uri"], out)
+            storage.require_whole(out)
+
+
 def _write_tables(draft: Draft, tables: Tables, out: Path) -> None:
     for name, source in draft.files.items():
         shutil.copyfile(source, out / name)
     storage.save(tables.labeller, tables.topics["posts"].tolist(), out / "model")
-    for name in ("assignments", "topics", "trends"):
+    assignments = (part.read(ASSIGNMENT_COLUMNS) for part in tables.assignments)
+    write_parts(out / "assignments.parquet", assignments)
+    for name in ("topics", "trends"):
         getattr(tables, name).to_parquet(out / f"{name}.parquet", index=False)
     write_json(out / "ledger.json", draft.ledger.to_json())
     pd.DataFrame(draft.ledger.entries()).to_parquet(out / "ledger.parquet", index=False)

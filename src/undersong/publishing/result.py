@@ -10,6 +10,7 @@ import pandas as pd
 from undersong.labelling import storage
 from undersong.labelling.labeller import Labeller
 from undersong.monitoring.ledger import Ledger
+from undersong.partitions import Part, parts_of
 from undersong.workspace.atomic import read_json
 from undersong.workspace.folder import Workspace
 
@@ -23,7 +24,7 @@ FEED_FILES = ("quarantine.parquet", "deleted.parquet")
 class Draft:
     labeller: Labeller
     ledger: Ledger
-    posts: pd.DataFrame
+    posts: list[Part]
     """The assignments, under the ledger's ids."""
     reported: pd.DataFrame | None
     """Trends that readers have already seen."""
@@ -60,6 +61,9 @@ class Result:
     def table(self, name: str) -> pd.DataFrame:
         return pd.read_parquet(self.folder / f"{name}.parquet")
 
+    def assignments(self) -> list[Part]:
+        return parts_of(self.folder / "assignments.parquet")
+
     def files(self, names: tuple[str, ...]) -> dict[str, Path]:
         return {name: self.folder / name for name in names}
 
@@ -68,5 +72,5 @@ class Result:
         trends = self.table("trends")  # the last day's signals follow mutes and merges
         reported = trends[trends["date"].astype("str") != self.summary["date"]]
         return Draft(
-            self.labeller(), self.ledger, self.table("assignments"), reported, self.summary, files
+            self.labeller(), self.ledger, self.assignments(), reported, self.summary, files
         )

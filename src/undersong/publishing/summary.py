@@ -7,7 +7,7 @@ from datetime import date
 import pandas as pd
 
 from undersong.config import Config
-from undersong.monitoring.window import Window, local_days
+from undersong.monitoring.window import Window
 from undersong.publishing.result import Result, Summary
 from undersong.workspace.stages import Stage
 
@@ -48,7 +48,7 @@ def model_facts(
             "stage": trained.folder.name,
             "date": window and window.last,
             "encoder": trained.notes["encoder"],
-            "languages": stages["clean"].notes["languages"],
+            "languages": stages["lemmatise"].notes["languages"],
             "training_texts": stages["clean"].notes["training_texts"],
         },
         "coverage": stages["vocabulary"].notes["coverage"],
@@ -61,9 +61,11 @@ def model_facts(
     }
 
 
-def period_of(posts: pd.DataFrame, zone: str) -> Window | None:
-    days = local_days(posts["time"].dropna(), zone)
-    return Window(str(days.min().date()), str(days.max().date()), zone) if len(days) else None
+def period_of(stages: Mapping[str, Stage], zone: str) -> Window | None:
+    if not (ends := stages["validate"].notes["period"]):
+        return None
+    first, last = (str(pd.Timestamp(end).tz_convert(zone).date()) for end in ends)
+    return Window(first, last, zone)
 
 
 def already_reported(champion: Result | None, window: Window | None) -> pd.DataFrame | None:

@@ -1,15 +1,21 @@
 """The tables that analysts read, with their renames, merges and mutes applied."""
 
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Self
+from functools import partial
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from undersong.labelling.examples import choose_examples
 from undersong.labelling.labeller import Labeller
 from undersong.monitoring.ledger import Ledger
 from undersong.monitoring.trends import measure_trends, merge_topics, with_history
+from undersong.partitions import Part, frames, with_column
 from undersong.publishing.result import Draft, Summary
 
 ASSIGNMENT_COLUMNS = ["id", "time", "text", "topic", "confidence", "status", "author", "label"]
@@ -18,7 +24,8 @@ ASSIGNMENT_COLUMNS = ["id", "time", "text", "topic", "confidence", "status", "au
 @dataclass(frozen=True)
 class Tables:
     labeller: Labeller
-    assignments: pd.DataFrame
+    assignments: list[Part]
+    statuses: Counter[str]
     topics: pd.DataFrame
     trends: pd.DataFrame
 
@@ -28,15 +35,14 @@ class Tables:
         ids = [ledger.shown_as(topic) for topic in ledger.rows]
         named = replace(draft.labeller.topics, ids=ids, names=[ledger.name(topic) for topic in ids])
         labeller = replace(draft.labeller, topics=named)
-        assignments = draft.posts[ASSIGNMENT_COLUMNS].replace(
-            {"topic": ledger.curation.merged_into}
-        )
+        assignments = renumbered(draft.posts, ledger.curation.merged_into)
+        statuses = _count(assignments, "status")
         topics = _topics(labeller, ledger, assignments)
-        return cls(labeller, assignments, topics, _trends(draft, assignments, topics))
+        return cls(labeller, assignments, statuses, topics, _trends(draft, assignments, topics))
 
     def facts(self, day: str | None) -> Summary:
         """What the summary says about the tables, and about their last `day`."""
-        posts, statuses = len(self.assignments), self.assignments["status"].value_counts().to_dict()
+        posts, statuses = self.statuses.total(), dict(self.statuses.most_common())
         that_day = (
             self.trends[self.trends["date"] == date.fromisoformat(day)] if day else self.trends[:0]
         )
@@ -56,21 +62,39 @@ class Tables:
         }
 
 
-def _topics(labeller: Labeller, ledger: Ledger, assignments: pd.DataFrame) -> pd.DataFrame:
-    topics = labeller.topic_table(labeller.count_posts(assignments["topic"].to_numpy()))
-    examples = choose_examples(assignments)
+def renumbered(posts: list[Part], ids: Mapping[int, int]) -> list[Part]:
+    return [part.then(partial(_renumber, ids)) for part in posts]
+
+
+def _renumber(ids: Mapping[int, int], posts: pa.Table) -> pa.Table:
+    if "topic" not in posts.column_names:
+        return posts
+    topics, places = np.unique(posts["topic"], return_inverse=True)
+    new = pa.array([ids.get(topic, topic) for topic in topics.tolist()], pa.int64())
+    return with_column(posts, "topic", new.take(places))
+
+
+def _count(posts: list[Part], column: str) -> Counter[Any]:
+    counts = (Counter(part[column].value_counts().to_dict()) for part in frames(posts, column))
+    return sum(counts, Counter())
+
+
+def _topics(labeller: Labeller, ledger: Ledger, assignments: list[Part]) -> pd.DataFrame:
+    sizes = _count(assignments, "topic")
+    topics = labeller.topic_table([sizes[topic] for topic in dict.fromkeys(labeller.topics.ids)])
+    examples = choose_examples(frames(assignments, "topic", "confidence", "text"))
     muted = topics["topic"].isin(ledger.curation.muted)
     records = [ledger.records[topic] for topic in topics["topic"]]
     # A topic that analysts merged others into goes on for as long as any of them does.
     states = pd.Series([record.state if record.is_live else "continued" for record in records])
     return topics.assign(
-        share=topics["posts"] / max(len(assignments), 1),
+        share=topics["posts"] / max(sizes.total(), 1),
         state=states.mask(muted, "muted"),
         examples=[examples.get(topic, []) for topic in topics["topic"]],
     )
 
 
-def _trends(draft: Draft, assignments: pd.DataFrame, topics: pd.DataFrame) -> pd.DataFrame:
+def _trends(draft: Draft, assignments: list[Part], topics: pd.DataFrame) -> pd.DataFrame:
     summary, curation = draft.summary, draft.ledger.curation
     is_first = all(record.state == "new" for record in draft.ledger.records.values())
     born = (
@@ -78,7 +102,8 @@ def _trends(draft: Draft, assignments: pd.DataFrame, topics: pd.DataFrame) -> pd
         if is_first
         else topics["topic"][topics["state"].isin(["new", "split", "returned"])].tolist()
     )
-    trends = measure_trends(assignments, topics["topic"].tolist(), summary["timezone"], born)
+    posts = frames(assignments, "time", "topic", "author", "text")
+    trends = measure_trends(posts, topics["topic"].tolist(), summary["timezone"], born)
     trends["signal"] = trends["signal"].mask(trends["topic"].isin(curation.muted))
     if draft.reported is None:
         return trends

@@ -31,10 +31,10 @@ def draw(
     posts["time"] = _wall_clock(_beside(posts, "times", times))
     posts["author"] = _beside(posts, "authors", authors).astype("str")
     topics = labeller.topic_table(labeller.count_posts(posts["topic"].to_numpy()))
-    ids, examples = topics["topic"].tolist(), choose_examples(posts)
+    ids, examples = topics["topic"].tolist(), choose_examples([posts])
     topics["share"] = topics["posts"] / max(len(posts), 1)
     topics["examples"] = [examples.get(topic, []) for topic in ids]
-    trends = measure_trends(posts, ids, "UTC", born=[])
+    trends = measure_trends([posts], ids, "UTC", born=[])
     days = trends["date"].astype("str")
     if part == "trends" and days.nunique() < 2:
         raise InputError("Trends need posts from two days or more.")

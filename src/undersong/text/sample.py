@@ -1,6 +1,8 @@
 """Choose the texts to train on."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ import pyarrow.compute as pc
 from undersong.core.corpus import Corpus, Tokens
 from undersong.core.errors import TooFewPostsError
 from undersong.core.vocabulary import Vocabulary
+from undersong.text.clean import as_column
 from undersong.text.language import find_languages
 from undersong.text.lexicon import Lexicon
 from undersong.text.tokens import tokenize
@@ -29,6 +32,13 @@ class Sample:
     lemmas: list[str | None]
     """The lemma of each of `words.words`; None for a stop word."""
 
+    @classmethod
+    def of(cls, texts: list[str], language: str) -> Self:
+        require_texts(len(texts), MIN_TEXTS)
+        languages = find_languages(texts, language)
+        words = tokenize(texts)
+        return cls(languages, texts, words, Lexicon(languages).lemmas(words.words))
+
     def corpus(self, vocabulary: Vocabulary) -> Corpus:
         """The texts that hold a vocabulary word."""
         corpus = build_corpus(self.texts, self.words, self.lemmas, vocabulary)
@@ -37,12 +47,9 @@ class Sample:
         return usable
 
 
-def draw_sample(cleaned: pa.Array | pa.ChunkedArray, language: str) -> Sample:
-    texts = training_texts(cleaned)
-    require_texts(len(texts), MIN_TEXTS)
-    languages = find_languages(texts, language)
-    words = tokenize(texts)
-    return Sample(languages, texts, words, Lexicon(languages).lemmas(words.words))
+def draw_sample(cleaned: pa.Array, language: str) -> Sample:
+    starts = range(0, len(cleaned), MAX_TRAINING_TEXTS)
+    return Sample.of(training_texts(cleaned.slice(at, starts.step) for at in starts), language)
 
 
 def require_texts(found: int, needed: int) -> None:
@@ -53,18 +60,17 @@ def require_texts(found: int, needed: int) -> None:
         )
 
 
-def training_texts(cleaned: pa.Array | pa.ChunkedArray) -> list[str]:
-    """Each distinct text once, ordered by its hash.
+def training_texts(
+    parts: Iterable[pa.Array | pa.ChunkedArray], limit: int = MAX_TRAINING_TEXTS
+) -> list[str]:
+    """Of the distinct cleaned texts, those with the lowest hashes, in that order.
 
     The order is a shuffle that ignores row order, so any prefix is a fair sample.
     """
-    distinct = pc.unique(cleaned)
-    distinct = distinct.filter(pc.not_equal(distinct, ""))
-    step = MAX_TRAINING_TEXTS
-    hashes = [
-        pd.util.hash_array(
-            distinct[start : start + step].to_numpy(zero_copy_only=False), categorize=False
-        )
-        for start in range(0, len(distinct) + 1, step)
-    ]
-    return distinct.take(np.argsort(np.concatenate(hashes))[:MAX_TRAINING_TEXTS]).to_pylist()
+    texts, hashes = pa.array([], pa.large_string()), np.empty(0, np.uint64)
+    for part in map(as_column, parts):
+        part = part.filter(pc.not_equal(part, ""))
+        more = pd.util.hash_array(part.to_numpy(zero_copy_only=False), categorize=False)
+        hashes, first = np.unique(np.concatenate([hashes, more]), return_index=True)
+        texts, hashes = pa.concat_arrays([texts, part]).take(first[:limit]), hashes[:limit]
+    return list(texts.to_pylist())

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from mlflow import MlflowClient
+from mlflow.artifacts import download_artifacts
 from mlflow.entities import (
     Dataset,
     DatasetInput,
@@ -66,6 +67,16 @@ class Tracker:
                 logged = self.client.get_logged_model(_model_id(model_uri))
                 version = self._version_of(logged) or self._register(logged)
                 self.client.set_registered_model_alias(self.name, ALIAS, version)
+
+    def fetch_model(self, model_uri: str, folder: Path) -> None:
+        with _reporting_failures(), tempfile.TemporaryDirectory() as scratch:
+            logged = self.client.get_logged_model(_model_id(model_uri))
+            fetched = download_artifacts(
+                f"{logged.artifact_location}/artifacts/model",
+                dst_path=scratch,
+                tracking_uri=tracking_uri(self.workspace),
+            )
+            shutil.copytree(fetched, folder, dirs_exist_ok=True)
 
     def discard_model(self, model_uri: str) -> None:
         """Only from the workspace's own store: a team's server has its own retention."""

@@ -39,7 +39,7 @@ def reuse_or_build(
     stages: Path, name: str, inputs: Sequence[object], build: Callable[[Path], Notes]
 ) -> Stage:
     started = time.monotonic()
-    key = json.dumps([_code_digest(), inputs], default=_fingerprint, sort_keys=True)
+    key = json.dumps([code_digest(), inputs], default=_fingerprint, sort_keys=True)
     folder = stages / f"{name}-{hashlib.sha256(key.encode()).hexdigest()[:20]}"
     reused = _is_whole(folder)
     if not reused:
@@ -69,7 +69,7 @@ def _fingerprint(value: object) -> object:
 
 
 @cache
-def _code_digest() -> list[str]:
+def code_digest() -> list[str]:
     package = Path(undersong.__file__).parent
     # In a checkout, flows/ and tasks/ are links, which a recursive glob does not enter.
     sources = sorted({*package.rglob("*.py"), *package.glob("tasks/*.py")})
