@@ -17,7 +17,7 @@ from undersong.tasks.vocabulary import read_vocabulary
 from undersong.tracking.runs import Run
 from undersong.workspace.atomic import new_folder
 from undersong.workspace.folder import Workspace
-from undersong.workspace.stages import Notes
+from undersong.workspace.stages import Notes, Stage
 
 Row = dict[str, Any]
 
