@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: demo test lint
+.PHONY: demo test faults lint
 
 demo: $(READY)
 	$(BIN)/undersong demo
 
 test: $(READY)
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+faults: $(READY)
+	$(BIN)/pytest -m thorough --numprocesses auto --maxprocesses 4
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -66,10 +66,10 @@ def night(
     identity = nights.identity(config, stages, window)
     if champion and nights.is_done(champion, window, identity, force):
         log.info("Already published from the same posts and settings; nothing changes.")
-        return
-    draft = contest(workspace, config, sources, stages, champion, window, force)
-    summary = publish(workspace, nights.record(draft, identity), sources.contracts)
-    announce(summary)
+    else:
+        draft = contest(workspace, config, sources, stages, champion, window, force)
+        publish(workspace, nights.record(draft, identity), sources.contracts)
+    announce(workspace)  # a crash may have come between publishing and these two
     tidy(workspace, config.keep)
 
 

@@ -8,7 +8,7 @@ from undersong.core.progress import log
 from undersong.monitoring import webhook
 from undersong.monitoring.digest import digest_markdown
 from undersong.publishing import release as releasing
-from undersong.publishing.result import Draft, Summary
+from undersong.publishing.result import Draft, Result, Summary
 from undersong.publishing.retention import prune
 from undersong.publishing.tables import ASSIGNMENT_COLUMNS, Tables
 from undersong.tasks.stage import plain_task
@@ -30,10 +30,14 @@ def publish(workspace: Workspace, draft: Draft, contracts: dict[str, Path]) -> S
 
 
 @plain_task
-def announce(summary: Summary) -> None:
-    """Send the digest to the webhook, if there is one, and keep it as a Prefect artifact."""
-    webhook.notify(summary)
-    create_markdown_artifact(digest_markdown(summary), key="undersong-digest")
+def announce(workspace: Workspace) -> None:
+    """Send the published night's digest to the webhook and to Prefect, unless that is done."""
+    result, sent = Result(workspace.published_result()), workspace.announced
+    is_sent = sent.exists() and sent.read_text() == result.folder.name
+    if result.summary["command"] == "nightly" and not is_sent:
+        webhook.notify(result.summary)
+        create_markdown_artifact(digest_markdown(result.summary), key="undersong-digest")
+        sent.write_text(result.folder.name)
 
 
 mend_model = plain_task(releasing.mend_model)

@@ -68,9 +68,19 @@ def free_port():
 
 
 @contextmanager
-def server(*arguments, health, **environment):
+def server(*arguments, health, port=None, **environment):
     """A real server on loopback; yields its address."""
-    port = free_port()
+    port = port or free_port()
     with child([*map(str, arguments), "--host", "127.0.0.1", "--port", str(port)], environment):
         wait_for(lambda: urlopen(f"http://127.0.0.1:{port}{health}", timeout=5).status == 200)
         yield f"http://127.0.0.1:{port}"
+
+
+def mlflow_server(home, port=None):
+    store = [
+        f"--backend-store-uri=sqlite:///{home}/mlflow.db",
+        f"--artifacts-destination={home}/artifacts",
+        "--workers=1",
+    ]
+    no_jobs = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    return server("mlflow", "server", *store, health="/health", port=port, **no_jobs)

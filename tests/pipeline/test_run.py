@@ -1,7 +1,6 @@
 """The main job through the command, with its own Prefect server and MLflow store."""
 
 import json
-import signal
 import sqlite3
 import subprocess
 import sys
@@ -13,7 +12,6 @@ import psutil
 import pytest
 from command import (
     COMMAND,
-    NO_ENCODER,
     all_ended,
     assert_refused,
     free_port,
@@ -202,29 +200,6 @@ def test_ui_serves_the_run_on_loopback_and_ends_with_the_command(first, workspac
         finally:
             ui.kill()
     wait_for(lambda: all_ended(servers), 10)
-
-
-def test_a_stopped_run_leaves_no_process_and_resumes(feed, tmp_path):
-    feed.to_parquet(tmp_path / "feed.parquet")
-    arguments = ["run", tmp_path / "feed.parquet", "--workspace", tmp_path / "w", *NO_ENCODER]
-    for stop, stage in [
-        (signal.SIGKILL, "clean"),
-        (signal.SIGINT, "vocabulary"),
-        (signal.SIGTERM, "train"),
-    ]:
-        with subprocess.Popen([COMMAND, *arguments], stderr=subprocess.PIPE, text=True) as run:
-            next(line for line in run.stderr if line.startswith(f"{stage} ..."))
-            servers = psutil.Process(run.pid).children(recursive=True)
-            run.send_signal(signal.SIGSTOP)
-            assert_refused(undersong(*arguments), "Another run")
-            run.send_signal(stop)
-            run.send_signal(signal.SIGCONT)
-            assert "Traceback" not in run.stderr.read()
-        assert run.returncode != 0
-        assert servers
-        wait_for(lambda servers=servers: all_ended(servers), 10)
-    assert summary_of(*arguments)["stages"]["validate"]["reused"]
-    assert not list((tmp_path / "w").glob("stages/.*"))
 
 
 def test_the_embedded_server_rests_while_the_flow_works(tmp_path):

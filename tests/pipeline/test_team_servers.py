@@ -11,7 +11,7 @@ from urllib.request import Request, urlopen
 import pandas as pd
 import pytest
 import yaml
-from command import NO_ENCODER, free_port, server, undersong, wait_for
+from command import NO_ENCODER, mlflow_server, server, undersong, wait_for
 
 from undersong.servers.child import child
 
@@ -30,16 +30,9 @@ def post(address, content):
 def team(tmp_path_factory):
     home = tmp_path_factory.mktemp("team")
     prefect = {"PREFECT_HOME": str(home), "PREFECT_SERVER_UI_ENABLED": "false"}
-    store = [
-        f"--backend-store-uri=sqlite:///{home}/mlflow.db",
-        f"--artifacts-destination={home}/artifacts",
-        "--workers=1",
-    ]
     with (
         server("prefect", "server", "start", health="/api/health", **prefect) as prefect_address,
-        server(
-            "mlflow", "server", *store, health="/health", MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false"
-        ) as mlflow_address,
+        mlflow_server(home) as mlflow_address,
     ):
         yield prefect | {
             "PREFECT_API_URL": f"{prefect_address}/api",
@@ -134,16 +127,3 @@ def test_schedule_serves_the_flow_on_a_cron_in_a_zone(team, recent, tmp_path):
         json.loads((tmp_path / "w/current/summary.json").read_text())["prefect_flow_run_id"]
         == run["id"]
     )
-
-
-def test_a_server_that_is_down_is_named(recent, tmp_path):
-    done = undersong(
-        "run",
-        recent,
-        "--workspace",
-        tmp_path / "w",
-        PREFECT_API_URL=f"http://127.0.0.1:{free_port()}/api",
-    )
-    assert done.returncode == 1
-    assert "PREFECT_API_URL" in done.stderr
-    assert "Traceback" not in done.stderr

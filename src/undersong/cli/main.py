@@ -1,5 +1,6 @@
 """Run a command, print its result, and turn its failure into one message and an exit status."""
 
+import errno
 import gc
 import json
 import logging
@@ -15,6 +16,7 @@ from undersong.core.errors import InputError, ServiceError, TrainingError
 from undersong.core.progress import log
 
 FAILED, BAD_INPUT, REFUSED, INTERRUPTED = 1, 2, 3, 130
+DISK_FULL = "The disk is full. Free some space and run again: finished stages are kept."
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -27,7 +29,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         with redirect_stdout(sys.stderr):  # standard output is for the result alone
             result = perform(arguments)
     except (InputError, ServiceError, TrainingError, OSError) as error:
-        print(f"undersong: {error}", file=sys.stderr)
+        is_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+        print(f"undersong: {DISK_FULL if is_full else error}", file=sys.stderr)
         return BAD_INPUT if isinstance(error, InputError) else FAILED
     except KeyboardInterrupt:
         print("undersong: stopped. Run it again to resume.", file=sys.stderr)

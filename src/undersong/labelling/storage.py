@@ -21,6 +21,7 @@ from undersong.text.lexicon import Lexicon
 
 FORMAT_VERSION = 1
 DESCRIPTION, ARRAYS = "model.json", "arrays.safetensors"
+REMEDY = "If a workspace published it, that workspace's next run restores it."
 STATE_PREFIX = "state."
 
 
@@ -91,7 +92,7 @@ def _read(folder: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         content = (folder / ARRAYS).read_bytes() if version <= FORMAT_VERSION else b""
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise DamagedModelError(
-            f"{folder} does not hold a whole Undersong model ({error})."
+            f"{folder} does not hold a whole Undersong model ({error}). {REMEDY}"
         ) from error
     if version > FORMAT_VERSION:
         raise InputError(
@@ -99,5 +100,7 @@ def _read(folder: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
             f"{FORMAT_VERSION}. Upgrade Undersong."
         )
     if hashlib.sha256(content).hexdigest() != description.get("arrays_sha256"):
-        raise DamagedModelError(f"{folder / ARRAYS} is damaged, or belongs to another model.")
+        raise DamagedModelError(
+            f"{folder / ARRAYS} is damaged, or belongs to another model. {REMEDY}"
+        )
     return description, safetensors.numpy.load(content)

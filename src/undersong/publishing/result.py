@@ -1,12 +1,14 @@
 """A published result, and the draft of the next one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import pandas as pd
 
+from undersong.core.errors import InputError
 from undersong.labelling import storage
 from undersong.labelling.labeller import Labeller
 from undersong.monitoring.ledger import Ledger
@@ -14,6 +16,7 @@ from undersong.partitions import Part, parts_of
 from undersong.workspace.atomic import read_json
 from undersong.workspace.folder import Workspace
 
+Content = TypeVar("Content")
 Summary = dict[str, Any]
 MODEL_FILES = ("vocabulary.parquet", "word-embeddings.parquet", "text-embeddings.parquet")
 """Files that go with a model for as long as it is the champion."""
@@ -46,12 +49,12 @@ class Result:
 
     @cached_property
     def summary(self) -> Summary:
-        summary: Summary = read_json(self.folder / "summary.json")
+        summary: Summary = self._open("summary.json", read_json)
         return summary
 
     @cached_property
     def ledger(self) -> Ledger:
-        return Ledger.from_json(read_json(self.folder / "ledger.json"))
+        return Ledger.from_json(self._open("ledger.json", read_json))
 
     def labeller(self, device: str = "auto") -> Labeller:
         """With each topic under its own id, before analysts' merges."""
@@ -59,10 +62,10 @@ class Result:
         return replace(labeller, topics=replace(labeller.topics, ids=self.ledger.rows))
 
     def table(self, name: str) -> pd.DataFrame:
-        return pd.read_parquet(self.folder / f"{name}.parquet")
+        return self._open(f"{name}.parquet", pd.read_parquet)
 
     def assignments(self) -> list[Part]:
-        return parts_of(self.folder / "assignments.parquet")
+        return self._open("assignments.parquet", parts_of)
 
     def files(self, names: tuple[str, ...]) -> dict[str, Path]:
         return {name: self.folder / name for name in names}
@@ -74,3 +77,12 @@ class Result:
         return Draft(
             self.labeller(), self.ledger, self.assignments(), reported, self.summary, files
         )
+
+    def _open(self, name: str, read: Callable[[Path], Content]) -> Content:
+        try:
+            return read(self.folder / name)
+        except (FileNotFoundError, ValueError) as error:
+            raise InputError(
+                f"{self.folder / name} is damaged or missing. Restore it from a backup, or point "
+                "the link `current` at an earlier folder under `published`."
+            ) from error

@@ -44,6 +44,8 @@ def run_flow(name: str, workspace: Workspace, **parameters: Any) -> dict[str, An
         started = datetime.now(UTC)
         try:
             result: dict[str, Any] = flow(**parameters)
+        except import_module("httpx").HTTPError as error:
+            raise _server_failure(error) from None
         finally:
             _wait_until_recorded(started, embedded)
         return result
@@ -99,10 +101,15 @@ def require_server() -> None:
 
     with get_client(sync_client=True) as client:
         if error := client.api_healthcheck():
-            raise ServiceError(
-                f"The Prefect server does not answer ({type(error).__name__}). Check "
-                "PREFECT_API_URL if you set it, or else prefect/server.log in the workspace."
-            )
+            raise _server_failure(error)
+
+
+def _server_failure(error: Exception) -> ServiceError:
+    return ServiceError(
+        f"The Prefect server does not answer ({type(error).__name__}). Check PREFECT_API_URL if "
+        "you set it, or else the disk and prefect/server.log in the workspace. Then run again: "
+        "finished stages are kept."
+    )
 
 
 def _wait_until_recorded(started: datetime, embedded: bool) -> None:

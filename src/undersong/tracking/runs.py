@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import sqlalchemy.exc
 from mlflow import MlflowClient
 from mlflow.artifacts import download_artifacts
 from mlflow.entities import (
@@ -24,12 +25,14 @@ from mlflow.entities import (
 )
 from mlflow.exceptions import MlflowException
 
+import undersong
 from undersong.core.errors import InputError, ServiceError
 from undersong.tracking.packaging import package_model
 from undersong.tracking.store import team_uri, tracking_uri
 from undersong.workspace.folder import Workspace
 
 ALIAS = "champion"
+STILL_OPEN = "status = 'RUNNING' and tags.undersong != ''"
 
 
 class Tracker:
@@ -40,7 +43,8 @@ class Tracker:
         if not team_uri():
             artifacts = workspace.mlflow_artifacts.as_uri()
             if not workspace.mlflow_database.exists():
-                _create_store(workspace.mlflow_database)
+                with _reporting_failures():
+                    _create_store(workspace.mlflow_database)
         with _reporting_failures():
             self.client = MlflowClient(tracking_uri(workspace), tracking_uri(workspace))
             found = self.client.get_experiment_by_name(experiment)
@@ -56,6 +60,11 @@ class Tracker:
             )
 
     def run(self, name: str) -> AbstractContextManager["Run"]:
+        """For the holder of the workspace's lock, so any run that seems open was killed."""
+        if not team_uri():
+            with _reporting_failures():
+                for killed in self.client.search_runs([self.experiment_id], STILL_OPEN):
+                    self.client.set_terminated(killed.info.run_id, "KILLED")
         return _open_run(self.client, self.experiment_id, name, {})
 
     def crown(self, model_uri: str) -> None:
@@ -149,9 +158,7 @@ class Run:
         gate = summary["gate"]
         for side in ("champion", "challenger"):
             metrics |= {f"{side}_{name}": value for name, value in gate.get(side, {}).items()}
-        tags = {
-            key: summary[key] for key in ("undersong", "command", "date", "prefect_flow_run_id")
-        }
+        tags = {key: summary[key] for key in ("command", "date", "prefect_flow_run_id")}
         tags |= {"verdict": gate["verdict"], "reason": gate["reason"]}
         settings = summary["settings"] | {
             "encoder": summary["model"]["encoder"],
@@ -185,6 +192,7 @@ class Run:
 def _open_run(
     client: MlflowClient, experiment_id: str, name: str, tags: dict[str, str]
 ) -> Iterator[Run]:
+    tags = tags | {"undersong": undersong.__version__}
     with _reporting_failures():
         run = Run(
             client,
@@ -235,3 +243,5 @@ def _reporting_failures() -> Iterator[None]:
         raise ServiceError(
             f"MLflow failed ({cause}). Run again: finished stages are kept."
         ) from None
+    except (sqlite3.OperationalError, sqlalchemy.exc.OperationalError) as error:
+        raise ServiceError(f"MLflow's store failed ({getattr(error, 'orig', error)}).") from None

@@ -39,6 +39,11 @@ class Workspace:
         return self.root / "published"
 
     @property
+    def announced(self) -> Path:
+        """Names the last result whose digest was sent."""
+        return self.root / ".undersong.announced"
+
+    @property
     def stages(self) -> Path:
         return self.root / "stages"
 
