@@ -21,6 +21,8 @@ from undersong.text.clean import clean
 
 MAP_POSTS = 3000
 MAX_GROUPS = 10
+GROUP_DISTANCE = 1.32
+"""Groups that are further apart join only for lack of colours. Two topics: a cosine of 0.13."""
 PROFILE_WORDS = 30
 MIN_RELATED = 0.05
 OWN_TOPIC = 0.15
@@ -53,7 +55,7 @@ class Atlas:
         """Each topic's group of related topics."""
         if self._tree is None:
             return np.zeros(1, dtype=int)
-        count = min(round(1.6 * len(self.likeness) ** 0.5), MAX_GROUPS)
+        count = min(fcluster(self._tree, GROUP_DISTANCE, "distance").max(), MAX_GROUPS)
         return renumber(fcluster(self._tree, count, "maxclust"))
 
     def map(self) -> dict[str, Any]:
@@ -86,7 +88,11 @@ def _top_words(labeller: Labeller, topics: list[int]) -> sparse.csr_array:
     """Topics x vocabulary, weighted by rank, which means the same in every kind of model."""
     weights = labeller.topics.word_weights
     shown = pd.Index(topics).get_indexer(labeller.topics.ids)  # merged rows share an id
-    top = top_word_ids(weights, PROFILE_WORDS)[shown >= 0]
+    count = min(PROFILE_WORDS, weights.shape[1])
+    # Sorting every topic's whole vocabulary can take seconds.
+    top = np.array([np.argpartition(-row, count - 1)[:count].copy() for row in weights])
+    order = top_word_ids(np.take_along_axis(weights, top, axis=1), count)
+    top = np.take_along_axis(top, order, axis=1)[shown >= 0]
     rows, ranks = np.indices(top.shape).reshape(2, -1)
     cells = (shown[shown >= 0][rows], top.ravel())
     values = (1 / np.sqrt(ranks + 1)).astype(np.float32)

@@ -39,7 +39,7 @@ class Changes:
     @cached_property
     def topics(self) -> dict[int, dict[str, Any]]:
         """Each shown topic's row of the day's trends, with its `usual` share and the `move`."""
-        rows = self._trends[self._trends["date"] == self.window.last].set_index("topic", drop=False)
+        rows = self._recent[self._recent["date"] == self.window.last].set_index("topic", drop=False)
         usual = self.daily.posts.loc[self._earlier.index].sum() / self._earlier.sum()
         rows = rows.assign(usual=usual.reindex(rows.index))
         rows = rows.assign(move=rows["share"] - rows["usual"])
@@ -78,8 +78,7 @@ class Changes:
     @property
     def week(self) -> list[dict[str, Any]]:
         """The signals and feed changes of the days before, the latest first."""
-        dates = self._trends["date"]
-        rows = self._trends[dates.between(str(self.day - BASELINE_DAYS), str(self.day - 1))]
+        rows = self._recent[self._recent["date"] < self.window.last]
         changes = rows.dropna(subset="feed_change").drop_duplicates("date")
         signals = rows.dropna(subset="signal").sort_values("posts", ascending=False, kind="stable")
         events = changes[["date", "feed_change"]].to_dict("records")
@@ -87,9 +86,9 @@ class Changes:
         return sorted(events, key=lambda event: event["date"], reverse=True)
 
     @cached_property
-    def _trends(self) -> pd.DataFrame:
-        shown = self.trends[self.trends["topic"].isin(self.daily.posts.columns)]
-        return shown.astype({"date": "str"})
+    def _recent(self) -> pd.DataFrame:
+        recent = self.trends[self.trends["date"] >= (self.day - BASELINE_DAYS).start_time.date()]
+        return recent[recent["topic"].isin(self.daily.posts.columns)].astype({"date": "str"})
 
     @cached_property
     def _earlier(self) -> pd.Series:

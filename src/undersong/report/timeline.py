@@ -1,6 +1,7 @@
 """The trends table as a grid of days, weeks, months or years, short enough to draw."""
 
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from typing import Any, Self
 
@@ -10,6 +11,7 @@ import pandas as pd
 UNITS = {"D": "day", "W": "week", "M": "month", "Y": "year"}
 MAX_PERIODS = 92
 MAX_CELLS = 31_000
+MAX_SIGNALS = 1000
 STRAY_SHARE = 0.01
 """A few posts from long ago do not make the periods longer."""
 
@@ -67,19 +69,19 @@ class Timeline:
     def to_json(self, trends: pd.DataFrame) -> dict[str, Any]:
         """With the signals and feed changes of `trends`, where a period is a day."""
         starts = self.totals.index.start_time.strftime("%Y-%m-%d")
-        marked = trends.dropna(subset=["signal", "feed_change"], how="all")
+        marked = trends[(trends["date"] >= date.fromisoformat(starts[0])) & (self.unit == "day")]
         marked = marked.assign(
             period=starts.get_indexer(marked["date"].astype("str")),
             row=self.posts.columns.get_indexer(marked["topic"]),
         )
-        marked = marked[(marked["period"] >= 0) & (self.unit == "day")]
+        marked = marked[marked["period"] >= 0]
         signals = marked[marked["signal"].notna() & (marked["row"] >= 0)]
         return {
             "unit": self.unit,
             "starts": starts.tolist(),
             "totals": _whole(self.totals.to_numpy()),
             "posts": [_whole(row) for row in self.posts.to_numpy().T],
-            "signals": signals[["row", "period", "signal"]][-MAX_CELLS // 30 :].to_dict("records"),
+            "signals": signals[["row", "period", "signal"]][-MAX_SIGNALS:].to_dict("records"),
             "feedChanges": marked.dropna(subset="feed_change")["period"].unique().tolist(),
         }
 

@@ -32,7 +32,7 @@ def label(key: str) -> str:
 def number(value: float | None) -> str:
     if value is None:
         return "–"
-    digits = 0 if isinstance(value, int) or abs(value) >= 100 else 1 if abs(value) >= 10 else 3
+    digits = 0 if isinstance(value, int) or abs(value) >= 100 else 1 if abs(value) > 2 else 3
     return f"{value:,.{digits}f}"
 
 

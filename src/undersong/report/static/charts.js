@@ -15,12 +15,6 @@ function element(tag, properties = {}, ...children) {
   return made;
 }
 
-function mix(first, second, share) {
-  const channel = (colour, at) => parseInt(colour.slice(at, at + 2), 16);
-  const mixed = [1, 3, 5].map((at) => channel(first, at) * (1 - share) + channel(second, at) * share);
-  return `rgb(${mixed.map(Math.round)})`;
-}
-
 function padded(values, margin) {
   const [low, high] = values.length ? [Math.min(...values), Math.max(...values)] : [0, 1];
   const room = (high - low || Math.abs(high) || 1) * margin;
@@ -91,13 +85,14 @@ function plane(box, points) {
 
 /** Where a label's centre may go, in its own widths and heights from its anchor; best first. */
 const OVER = [[0, 0], [0, -1], [0, 1], [-0.5, -1], [0.5, 1], [0, -2], [0, 2]];
-const BESIDE = [[0.56, 0], [-0.56, 0], [0, -0.85], [0, 0.85], [0.5, -0.85], [0.5, 0.85], [-0.5, -0.85], [-0.5, 0.85]];
+const BESIDE = [[0.56, 0], [-0.56, 0], [0, -0.85], [0, 0.85], [0.45, -0.75], [0.45, 0.75], [-0.45, -0.75], [-0.45, 0.75]];
 
 /**
  * Keep the chart in `box` drawn for its width and the colour scheme. `build()` returns:
  *   plot    a Bokeh figure
  *   labels  {node, x, y, places}, most important first; one that finds no free place is hidden
  *   marks   {x, y, lines}: where the pointer or the arrow keys bring up a tip
+ *   solid   optionally, {x, y} that no label may cover
  *   markAt  optionally, the mark at a point, where that is not the nearest one
  */
 function chart(box, build) {
@@ -109,16 +104,18 @@ function chart(box, build) {
     view?.remove();
     view = undefined;
     box.replaceChildren(holder, layer);
-    drawn = { labels: [], ...build() };
+    drawn = { labels: [], solid: [], ...build() };
     layer.append(...drawn.labels.map((label) => label.node));
     for (const label of drawn.labels) label.size = [label.node.offsetWidth, label.node.offsetHeight];
     view = await Bokeh.Plotting.show(drawn.plot, holder);
     view.repainted.connect(placeLabels);
     placeLabels();
+    box.ariaBusy = null;
   }
 
   function placeLabels() {
-    const taken = [], room = [box.clientWidth, box.clientHeight];
+    const taken = drawn.solid.map((mark) => ({ centre: screen(mark), size: [2, 6] }));
+    const room = [box.clientWidth, box.clientHeight];
     for (const { node, size, places, ...anchor } of drawn.labels) {
       const at = screen(anchor);
       const inside = (centre) => centre.every((c, axis) => c >= size[axis] / 2 && c <= room[axis] - size[axis] / 2);
@@ -165,6 +162,7 @@ function chart(box, build) {
   };
 
   const redraw = () => (queue = queue.then(draw));
+  box.ariaBusy = true;
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
   new ResizeObserver(() => {
     if (box.clientWidth && box.clientWidth !== width) redraw();

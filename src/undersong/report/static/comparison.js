@@ -31,7 +31,7 @@ function tradeOff(across, up, isTime) {
   const labels = marks.map((mark) => (
     { ...mark, node: element("span", { className: `g${mark.group} bare` }, nameOf(mark.row)), places: BESIDE }
   ));
-  return { plot, labels, marks };
+  return { plot, labels, marks, solid: marks };
 }
 
 function mapOfWords(box) {
@@ -49,8 +49,9 @@ function mapOfWords(box) {
   );
   const further = [1.8, 2.8].flatMap((reach) => BESIDE.map(([dx, dy]) => [dx * Math.sqrt(reach), dy * reach]));
   const landmarks = [...new Set(topics.flatMap((topic) => topic.slice(0, 1)))].filter((word) => !chosen.includes(word));
-  const labels = [...chosen.map(label("g1", [...BESIDE, ...further])), ...landmarks.map(label("bare faint", BESIDE))];
-  return { plot, labels, marks: [...chosen.map((word) => marks[word]), ...marks] };
+  const labels = [...chosen.map(label("g1 bare", [...BESIDE, ...further])), ...landmarks.map(label("bare faint", BESIDE))];
+  const solid = chosen.map((word) => marks[word]);
+  return { plot, labels, solid, marks: [...solid, ...marks] };
 }
 
 function startWords(box) {

@@ -4,12 +4,17 @@ const BANDS = 18;
 const MAP_LABELS = 150;
 const count = (number) => number.toLocaleString("en");
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
-const flaggedFirst = range(ids.length).sort((a, b) => !data.signals[a] - !data.signals[b]);
+const flagged = (topic) => Boolean(data.signals[topic]);
+const flaggedFirst = range(ids.length).sort((a, b) => flagged(b) - flagged(a));
 
 function colours() {
-  const [groups, card, ink] = [range(10).map((group) => theme(`g${group}`)), theme("card"), theme("ink")];
-  const shades = [[card, 0], [card, 0.35], [ink, 0.28], [card, 0.18], [ink, 0.14]];
-  return data.groups.map((group, topic) => mix(groups[group], ...shades[data.shades[topic] % shades.length]));
+  const groups = range(10).map((group) => theme(`g${group}`));
+  const shades = [[255, 0], [255, 0.36], [0, 0.2], [255, 0.18], [0, 0.1]];
+  return data.groups.map((group, topic) => {
+    const [grey, share] = shades[data.shades[topic] % shades.length];
+    const channels = [1, 3, 5].map((at) => parseInt(groups[group].slice(at, at + 2), 16));
+    return `rgb(${channels.map((channel) => Math.round(channel + share * (grey - channel)))})`;
+  });
 }
 
 function topicLabel(topic) {
@@ -124,10 +129,11 @@ function topicsOverTime(box) {
   for (const period of periods) totals[period - 1] ? stretches.at(-1).push(period) : stretches.push([period]);
 
   const colour = colours();
-  const shown = flaggedFirst.slice(0, BANDS).sort((a, b) => data.groups[a] - data.groups[b] || a - b);
+  const shown = flaggedFirst.slice(0, BANDS);
+  shown.sort((a, b) => flagged(a) - flagged(b) || data.groups[a] - data.groups[b] || a - b);
   const bands = shown.map((topic) => ({ topic, name: names[topic], posts: posts[topic], colour: colour[topic] }));
   const rest = totals.map((total, period) => shown.reduce((left, topic) => left - posts[topic][period], total));
-  bands.push({ name: ids.length > BANDS ? "Other topics, or none" : "No topic shown", posts: rest, colour: theme("line") });
+  bands.push({ name: "Other posts", posts: rest, colour: theme("line") });
   let level = totals.map(() => 0);
   for (const band of bands) {
     band.low = level;
@@ -154,12 +160,15 @@ function topicsOverTime(box) {
   }
 
   const last = periods.at(-1);
-  const flagged = (band) => Boolean(data.signals[band.topic]);
-  const named = bands.slice(0, -1).sort((a, b) => flagged(b) - flagged(a) || b.posts[last] - a.posts[last]);
-  const labels = [...named, ...(ids.length > BANDS ? bands.slice(-1) : [])].map((band) => ({
-    node: "topic" in band ? topicLabel(band.topic) : element("span", {}, band.name),
-    x: totals.length - 0.65, y: band.middle(last), places: [0, -0.2, 0.2, -0.4, 0.4].map((dy) => [0.5, dy]),
-  }));
+  const named = bands.slice(0, -1).sort((a, b) => flagged(b.topic) - flagged(a.topic) || b.posts[last] - a.posts[last]);
+  const places = [0, -0.2, 0.2, -0.4, 0.4, -0.7].map((dy) => [0.5, dy]);
+  const labels = named.map((band) => ({ node: topicLabel(band.topic), x: totals.length - 0.65, y: band.middle(last), places }));
+  const others = bands.at(-1), depths = others.high.map((high, period) => high - others.low[period]);
+  const deepest = depths.indexOf(Math.max(...depths));
+  if (depths[deepest] > top / 20) {
+    const node = element("span", { className: "bare" }, others.name);
+    labels.push({ node, x: deepest, y: others.middle(deepest), places: [[0, 0], [-0.5, 0]] });
+  }
   for (const x of timeline.feedChanges) {
     labels.push({ node: element("span", {}, "Feed change"), x, y: level[x], places: [[0, -0.6], [-0.4, -0.6]] });
   }
@@ -186,7 +195,7 @@ function startTrends(box) {
 
 /** The post with most of its topic close by: a mean could fall between two islands. */
 function densest(marks) {
-  const crowd = (a) => marks.reduce((sum, b) => sum + 1 / (1 + ((a.x - b.x) ** 2 + (a.y - b.y) ** 2) / 4000), 0);
+  const crowd = (a) => marks.reduce((sum, b) => sum + 1 / (1 + ((a.x - b.x) ** 2 + (a.y - b.y) ** 2) / 20000), 0);
   return marks.slice(0, 100).map((mark) => [crowd(mark), mark]).reduce((a, b) => (b[0] > a[0] ? b : a))[1];
 }
 

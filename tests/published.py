@@ -1,0 +1,111 @@
+"""Published results in the documented format, made without Prefect or MLflow."""
+
+import json
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from undersong.core.topics import Topics
+from undersong.datasets.synthetic import synthetic_feed
+from undersong.labelling.examples import choose_examples
+from undersong.labelling.keywords import choose_keywords
+from undersong.labelling.labeller import Labeller
+from undersong.models.grouping.describe import group_words
+from undersong.monitoring.trends import measure_trends
+from undersong.report.morning import write_report
+from undersong.text.clean import clean
+from undersong.text.lexicon import Lexicon
+from undersong.text.sample import draw_sample
+from undersong.text.vocabulary import build_vocabulary
+
+MARKUP = '</script><script>alert(1)</script><img src="x" onerror="alert(2)"> $$x^2$$ @{text} &amp;'
+SCORES = {"assigned_share": 0.99, "effective_topics": 12.5, "npmi": 0.25}
+
+
+@cache
+def week():
+    """A synthetic week under its planted topics; a blackout starts on the last day.
+
+    The labeller has no model, since the report must never run one.
+    """
+    feed = synthetic_feed(1500, days=7).rename(columns={"created_at": "time"})
+    sample = draw_sample(clean(feed.text), "en")
+    vocabulary = build_vocabulary(sample.words, sample.lemmas)
+    labeller = Labeller(None, Lexicon(["en"]), vocabulary, None, None)
+    planted = pd.factorize(feed.label)[0]
+    corpus, labels = (
+        labeller.corpus(clean(feed.text[planted >= 0]).to_pylist()),
+        planted[planted >= 0],
+    )
+    weights = group_words(corpus.lemmas, labels, 15)
+    topics = Topics.numbered(weights, choose_keywords(weights, corpus, labels))
+    posts = feed.assign(
+        topic=planted,
+        confidence=np.random.default_rng(0).random(len(feed)),
+        status=np.where(planted < 0, "no_text", "assigned"),
+    )
+    return replace(labeller, topics=topics), posts
+
+
+def topic_of(label):
+    return int(week()[1].query("label == @label").topic.mode()[0])
+
+
+def publish(folder, posts, labeller=None, names=(), muted=(), ledger=(), trends=None, **facts):
+    """Write the tables, then the report, whose path is returned."""
+    labeller = labeller or week()[0]
+    topics = labeller.topic_table(labeller.count_posts(posts.topic.to_numpy()))
+    ids, examples = topics.topic.tolist(), choose_examples([posts])
+    topics = topics.assign(
+        name=list((dict(zip(ids, topics.name, strict=True)) | dict(names)).values()),
+        share=topics.posts / max(len(posts), 1),
+        state=np.where(topics.topic.isin(muted), "muted", "continued"),
+        examples=[examples.get(topic, []) for topic in ids],
+    )
+    trends = measure_trends([posts], ids, "UTC", []) if trends is None else trends
+    days = sorted(set(map(str, trends.date)))
+    born = [{"date": days[0] if days else None, "state": "new", "other": None}]
+    entries = {
+        topic: {"name": name, "state": "continued", "history": born}
+        for topic, name in zip(ids, topics.name, strict=True)
+    }
+    for topic, entry in dict(ledger).items():
+        entries[topic] = entries.get(topic, {}) | entry
+    assigned = int((posts.topic >= 0).sum())
+    summary = {
+        "command": "nightly",
+        "date": days[-1] if days else None,
+        "window": [days[0], days[-1]] if days else None,
+        "timezone": "UTC",
+        "rows": {"read": len(posts) + 7, "quarantined": 3, "duplicates": 4, "excluded": 7}
+        | {"posts": len(posts), "assigned": assigned, "unassigned": len(posts) - assigned},
+        "statuses": posts.status.value_counts().to_dict(),
+        "quarantine": {"no time": 3},
+        "contracts": [{"contract": "posts", "rule": "rows can be read", "finding": "holds"}],
+        "stages": {"train": {"seconds": 2.5, "reused": False}},
+        "settings": {"model": "distilled", "seed": 0},
+        "model": {"training_texts": len(posts)},
+        "coverage": {"source": "cbow", "words": 90, "types": 0.5, "tokens": 0.75}
+        | {"missing": [{"word": "zzyzx", "uses": 9}]},
+        "metrics": {"npmi": 0.25, "perplexity": None},
+        "gate": {"verdict": "accepted", "reason": "It holds up."}
+        | {"challenger": SCORES, "champion": SCORES | {"npmi": 0.125}},
+        "drift": {"id_retention": None},
+        "feed_change": False,
+        "feed_change_reason": None,
+        "undersong": "0.1.0",
+        "published_at": "2026-03-09T03:00:00+00:00",
+        "mlflow_run_id": "0" * 32,
+    }
+    (folder / "summary.json").write_text(json.dumps(summary | facts))
+    posts.to_parquet(folder / "assignments.parquet")
+    topics.to_parquet(folder / "topics.parquet")
+    trends.to_parquet(folder / "trends.parquet")
+    pd.DataFrame(
+        {"topic": topic, "muted": topic in muted, "shown_as": topic} | entry
+        for topic, entry in entries.items()
+    ).to_parquet(folder / "ledger.parquet")
+    write_report(folder, labeller)
+    return folder / "report.html"
