@@ -7,7 +7,7 @@ import pytest
 from stored_job import StoredJob
 
 from undersong import InputError, TopicModel
-from undersong.publishing.editing import roll_back
+from undersong.publishing.editing import curate, roll_back
 from undersong.workspace.folder import Workspace
 
 
@@ -37,4 +37,4 @@ def test_a_damaged_result_is_named(tmp_path, name):
     job = StoredJob(tmp_path)
     (job.workspace / "current" / name).write_text("{")
     with pytest.raises(InputError, match=f"{name} is damaged"):
-        roll_back(Workspace(job.workspace))
+        curate(Workspace(job.workspace), lambda ledger: ledger.mute([0]))

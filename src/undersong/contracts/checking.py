@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from great_expectations.data_context.types.base import ProgressBarsConfig
 from great_expectations.exceptions import GreatExpectationsError
+from great_expectations.execution_engine import pandas_execution_engine
 from great_expectations.expectations import expectation as kinds
 
 from undersong.contracts.suites import read_expectations
@@ -34,6 +35,9 @@ ABOUT_EACH_ROW = (
     kinds.MulticolumnMapExpectation,
 )
 ABOUT_OTHER_ROWS = ("to_be_unique", "creasing", "z_scores_to_be_less_than")
+
+# Below this size, a table is fingerprinted once for each rule: six times the rules' own time.
+pandas_execution_engine.HASH_THRESHOLD = 0
 
 Rule = kinds.Expectation
 

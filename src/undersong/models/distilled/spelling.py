@@ -11,6 +11,7 @@ MIN_LETTERS = 4
 MAX_LETTERS = 30
 MIN_PART = 3
 MAX_ENDING = 3
+WORDS_REMEMBERED = 300_000
 
 
 class Spelling:
@@ -18,6 +19,7 @@ class Spelling:
         """`words` are ordered commonest first, and a commoner word wins a tie."""
         self.words = words
         self._ids = {word: position for position, word in enumerate(words)}
+        self._guesses: dict[str, list[int]] = {}
 
     def read(self, tokens: Tokens) -> tuple[Tokens, Tokens]:
         """The texts in known words, and just the words that stand in for unknown ones."""
@@ -37,7 +39,11 @@ class Spelling:
             return [self._ids[word]]
         if not MIN_LETTERS <= len(word) <= MAX_LETTERS or not word.isalpha():
             return []
-        return self._typo(word) or self._compound(word) or self._stem(word)
+        if (guess := self._guesses.get(word)) is None:
+            guess = self._typo(word) or self._compound(word) or self._stem(word)
+            if len(self._guesses) < WORDS_REMEMBERED:
+                self._guesses[word] = guess
+        return guess
 
     def _typo(self, word: str) -> list[int]:
         """A letter too many, too few, wrong or swapped: the two words share a shortened form."""
