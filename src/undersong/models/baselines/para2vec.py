@@ -45,7 +45,7 @@ class ParagraphVectors(Clusterer):
 
 
 def infer(counts: sparse.csr_array, outputs: np.ndarray, noise: np.ndarray) -> np.ndarray:
-    """Climb gensim's objective from zero, against fixed `noise` words. Its own inference is random."""
+    """Climb gensim's objective from zero, against fixed `noise` words: its inference is random."""
     texts, words = counts.nonzero()
     shares = counts.data / counts.sum(axis=1)[texts]
     own, per_noise_word = outputs[words], NEGATIVES / len(noise)

@@ -60,7 +60,8 @@ class RecursiveAutoencoder(FeatureNetwork):
         words = F.normalize(look_up(batch.ids, self.table.vectors)) * batch.mask[:, None]
         nodes = words.new_zeros(*shape, words.shape[1]).index_put(places, words)
         sizes = words.new_zeros(*shape, 1).index_put(places, batch.mask[:, None])
-        tops, total, errors = [], nodes.sum(dim=1), words.new_zeros(shape[0])
+        tops, total = [], nodes.sum(dim=1)
+        errors = 0 * self.compose.bias[:1].expand(shape[0])  # one-word texts need a gradient too
         for running in layout.texts_at_position[1:]:
             tops.append(nodes[running:, 0])
             nodes, sizes = nodes[:running], sizes[:running]
@@ -103,7 +104,7 @@ class RecursiveClusterer(NetworkClusterer):
     max_length = 50
     """A tree costs the square of its length."""
 
-    def default_epochs(self) -> int:
+    def default_epochs(self, steps_per_epoch: int) -> int:
         return EPOCHS
 
     def read_options(self) -> Options:

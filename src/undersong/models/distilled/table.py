@@ -34,11 +34,13 @@ def _ridge(
 ) -> tuple[np.ndarray, list[float]]:
     """Conjugate gradients, for all columns at once; nothing dense is texts x features."""
     transposed = features.T.tocsr()
-    direction = transposed @ residual
+    direction = slope = transposed @ residual
     table, size, errors = np.zeros_like(direction), _dots(direction, direction), []
     for _ in range(passes):
         image = features @ direction
-        step = size / (_dots(image, image) + penalty * _dots(direction, direction))
+        # Once it has converged, rounding takes over: no step may be so long that the error rises.
+        gain = np.minimum(size, 2 * _dots(slope, direction))
+        step = gain / (_dots(image, image) + penalty * _dots(direction, direction))
         table += step * direction
         residual -= step * image
         slope = transposed @ residual - penalty * table

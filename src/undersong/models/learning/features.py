@@ -39,7 +39,7 @@ class NetworkClusterer(Clusterer):
     """A text is read no further than this."""
 
     @abstractmethod
-    def default_epochs(self) -> int: ...
+    def default_epochs(self, steps_per_epoch: int) -> int: ...
 
     @abstractmethod
     def trainer(
@@ -55,7 +55,9 @@ class NetworkClusterer(Clusterer):
         device, epochs = choose_device(self.settings.device), self.settings.epochs
         with seeded(self.settings.seed, device):
             trainer = self.trainer(lemmas.first(self.max_length), vectors, n_topics, device)
-            self.history = trainer.fit(self.default_epochs() if epochs is None else epochs)
+            if epochs is None:
+                epochs = self.default_epochs(trainer.batches.count)
+            self.history = trainer.fit(epochs)
         return {name: value.cpu().numpy() for name, value in trainer.network.state_dict().items()}
 
     @torch.no_grad()

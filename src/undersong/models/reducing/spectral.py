@@ -2,10 +2,12 @@
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import aslinearoperator, eigsh
 
-TOLERANCE = 1e-8
-"""Lanczos finds the repeated eigenvalues of a graph that falls apart only if it keeps going."""
+from undersong.models.grouping.vectors import one_hot, renumber
+
+TOLERANCE = 1e-6
 LEAST_VARIANCE = 1e-8
 
 
@@ -15,16 +17,20 @@ def eigenmap(graph: sparse.csr_array, size: int, seed: int) -> np.ndarray:
     Each has mean 0 and variance 1, with the texts weighed by their degree.
     """
     degrees = graph.sum(axis=1, dtype=np.float64)
-    scaling = sparse.diags_array(degrees**-0.5)
     constant = np.sqrt(degrees / degrees.sum())[:, None]
-    # Moved to the far end of the spectrum: in a graph that falls apart, it need not come first.
-    without_constant = aslinearoperator(scaling @ graph @ scaling) - 3 * (
-        aslinearoperator(constant) @ aslinearoperator(constant.T)
-    )
-    start = np.random.default_rng(seed).normal(size=len(degrees))
     size = min(size, len(degrees) - 1)
-    values, vectors = eigsh(without_constant, size, which="LA", v0=start, tol=TOLERANCE)
-    return (vectors[:, np.argsort(-values)] / constant).astype(np.float32)
+    # Each piece of a graph that falls apart has lambda = 0. Lanczos would miss such repeats.
+    n_pieces, piece_of = connected_components(graph, directed=False)
+    pieces = one_hot(renumber(piece_of), n_pieces)
+    largest = pieces[:, : min(n_pieces - 1, size)].toarray() * constant
+    vectors = np.linalg.qr(np.hstack([constant, largest])).Q
+    if missing := size - largest.shape[1]:
+        scaling, found = sparse.diags_array(degrees**-0.5), aslinearoperator(vectors)
+        others = aslinearoperator(scaling @ graph @ scaling) - 3 * found @ found.T
+        start = np.random.default_rng(seed).normal(size=len(degrees))
+        values, more = eigsh(others, missing, which="LA", v0=start, tol=TOLERANCE)
+        vectors = np.hstack([vectors, more[:, np.argsort(-values)]])
+    return (vectors[:, 1:] / constant).astype(np.float32)
 
 
 def preserve_locality(

@@ -20,7 +20,7 @@ class Convolution(nn.Module):
     def __init__(self, rows: int, maps: int, new_maps: int) -> None:
         super().__init__()
         inputs = 2 * maps * WIDTH
-        self.filters = nn.Parameter(torch.randn(rows, maps, new_maps, WIDTH) * inputs**-0.5)
+        self.filters = nn.Parameter(torch.randn(rows, maps, WIDTH, new_maps) * inputs**-0.5)
         self.biases = nn.Parameter(torch.zeros(rows // 2, new_maps))
 
     def forward(self, maps: Tensor) -> Tensor:

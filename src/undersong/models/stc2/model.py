@@ -16,12 +16,14 @@ from undersong.models.stc2.network import BitNetwork
 from undersong.models.stc2.options import Options, read_options, teacher_of
 
 EPOCHS = {"default": 3, "paper": 10}
+MIN_STEPS = 160
+"""A small corpus needs more epochs to get as far."""
 MAX_GRADIENT = 40
 
 
 class SelfTaught(NetworkClusterer):
-    def default_epochs(self) -> int:
-        return EPOCHS[self.settings.preset]
+    def default_epochs(self, steps_per_epoch: int) -> int:
+        return max(EPOCHS[self.settings.preset], MIN_STEPS // steps_per_epoch)
 
     def read_options(self) -> Options:
         return read_options(self.settings)

@@ -13,18 +13,16 @@ OVERHANG = WIDTH - 1
 
 
 def convolve_and_fold(maps: Tensor, filters: Tensor, biases: Tensor) -> Tensor:
-    """Rows x maps x slots to rows / 2 x new maps x slots, given rows x maps x new maps x `WIDTH`.
+    """Rows x maps x slots to rows / 2 x new maps x slots, given rows x maps x `WIDTH` x new maps.
 
     Each row has its own filters, and folding adds each two rows. Both are linear, so one matrix
     product for each pair of rows does both, and the unfolded maps never exist.
     """
     rows, _, slots = maps.shape
-    padded = F.pad(maps, (OVERHANG, 0)).view(rows // 2, -1, slots + OVERHANG)
-    taps = filters.view(rows // 2, -1, *filters.shape[2:]).permute(3, 0, 2, 1).contiguous()
-    folded = biases[..., None]
-    for shift, tap in enumerate(taps):
-        folded = torch.baddbmm(folded, tap, padded[..., shift : shift + slots])
-    return folded
+    padded = F.pad(maps, (OVERHANG, 0))
+    windows = torch.stack([padded[..., shift : shift + slots] for shift in range(WIDTH)], dim=2)
+    paired = filters.view(rows // 2, -1, filters.shape[-1]).mT
+    return torch.baddbmm(biases[..., None], paired, windows.view(rows // 2, -1, slots))
 
 
 def k_max(values: Tensor, source: Layout, lengths: Tensor, target: Layout, k: Tensor) -> Tensor:
@@ -49,7 +47,7 @@ def _positions_by_value(values: Tensor, layout: Layout, lengths: Tensor, slots: 
     bits = values.float().view(torch.int32)
     ordered = (bits >> 31).bitwise_and_(2**31 - 1).bitwise_xor_(bits)  # integers in floats' order
     run = 2 * layout.rows + (layout.positions >= lengths[layout.rows])
-    keys = ordered.long().mul_(-scale).add_(run * 2**32 * scale + layout.positions)
+    keys = torch.sub(run * 2**32 * scale + layout.positions, ordered, alpha=scale)
     return _sorted(keys).gather(-1, slots.expand(*keys.shape[:-1], -1)).bitwise_and_(scale - 1)
 
 
