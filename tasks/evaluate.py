@@ -2,7 +2,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from undersong.feeds.reading import read_posts
+from undersong.feeds.locations import File
+from undersong.feeds.reading import gather_posts
+from undersong.feeds.settings import FeedSettings
 from undersong.labelling import scoring, storage
 from undersong.partitions import frames
 from undersong.tasks.assign import assigned_posts
@@ -14,14 +16,14 @@ from undersong.workspace.stages import Notes
 
 
 @stage
-def evaluate(out: Path, stages: Stages, reference: list[Path], with_classifiers: bool) -> Notes:
+def evaluate(out: Path, stages: Stages, reference: list[File], with_classifiers: bool) -> Notes:
     """Score the topics, and the assignments too if the posts have labels."""
     labeller = storage.load_once(stages["train"] / "model", stages["train"].notes["device"])
     vocabulary, vectors = read_vocabulary(stages["vocabulary"])
     metrics = scoring.score_topics(labeller, read_sample(stages).corpus(vocabulary), vectors)
     metrics |= scoring.score_assignments(frames(assigned_posts(stages), "label", "topic"))
     if reference:
-        texts = read_posts(reference, time="none")["text"]
+        texts = gather_posts(reference, FeedSettings(time="none"))["text"]
         metrics["npmi_reference"] = scoring.reference_npmi(labeller, texts)
     if with_classifiers:
         posts = frames(cleaned_posts(stages), "cleaned", "label")

@@ -3,6 +3,7 @@ from pathlib import Path
 
 from undersong.core.progress import track
 from undersong.core.spreading import spread
+from undersong.feeds.locations import File
 from undersong.feeds.reading import read_chunks, require_deletions, require_rows
 from undersong.feeds.schema import ROW_SCHEMA
 from undersong.feeds.settings import FeedSettings
@@ -14,14 +15,14 @@ from undersong.workspace.stages import Notes, Stage, reuse_or_build
 
 
 @plain_task
-def read(workspace: Workspace, files: list[Path], settings: FeedSettings) -> list[Stage]:
+def read(workspace: Workspace, files: list[File], settings: FeedSettings) -> list[Stage]:
     """Parse each file into a stage of its own, so that a night reads only new deliveries."""
     parsed = list(spread(partial(read_file, workspace, settings), track(files, "reading")))
     require_deletions([file.notes for file in parsed], settings)
     return parsed
 
 
-def read_file(workspace: Workspace, settings: FeedSettings, file: Path) -> Stage:
+def read_file(workspace: Workspace, settings: FeedSettings, file: File) -> Stage:
     def parse(out: Path) -> Notes:
         notes: Notes = {}
         write_parts(out / "rows.parquet", read_chunks(file, settings, notes), ROW_SCHEMA)

@@ -27,7 +27,7 @@ COLUMNS = ["id", "time", "text", "topic", "name", "confidence", "status", "autho
 def assign_files(inputs: Sequence[str], output: Path, config: Config) -> dict[str, Any]:
     """A row that cannot be read stays in the output, with no topic and the status "unreadable"."""
     workspace = Workspace(config.workspace)
-    files = find_files(inputs).readable
+    files = find_files(inputs, any_name=bool(config.feed.format)).readable
     check_output(output, [*files, workspace.published, workspace.stages])
     model, device = workspace.published_result() / "model", config.model.device
     storage.load_once(model, device)  # a damaged model is found before a long read

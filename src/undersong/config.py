@@ -42,6 +42,7 @@ _NOT_TEXT: dict[str, Any] = {
     "partition": int,
     "window": int | str,
     "epochs": int,
+    "header_row": int,
     "options": dict,
 }
 

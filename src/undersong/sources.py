@@ -9,20 +9,21 @@ from undersong.config import Config
 from undersong.contracts.suites import find_suites
 from undersong.embeddings.names import vector_file
 from undersong.feeds.files import find_files
+from undersong.feeds.locations import File
 
 
 @dataclass(frozen=True)
 class Sources:
-    feed: list[Path]
-    skipped: list[Path]
+    feed: list[File]
+    skipped: list[File]
     contracts: dict[str, Path]
     vectors: list[Path]
     """A vector file and an encoder's folder, where the settings name them."""
-    reference: list[Path]
+    reference: list[File]
 
     @classmethod
     def find(cls, inputs: Sequence[str], config: Config) -> Self:
-        files = find_files(inputs)
+        files = find_files(inputs, any_name=bool(config.feed.format))
         local = [vector_file(config.model.vectors), Path(config.model.encoder)]
         return cls(
             feed=files.readable,

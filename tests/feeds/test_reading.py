@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from undersong import read_posts
 from undersong.feeds.export import export
-from undersong.feeds.reading import read_feed
+from undersong.feeds.reading import read_chunks
 from undersong.feeds.settings import FeedSettings
 
 POSTS = pd.DataFrame(
@@ -81,7 +81,7 @@ def test_damaged_ids_delete_nothing(tmp_path):
 
 def test_a_bad_line_spoils_only_itself(tmp_path):
     content = 'id,text\n1,"never closed\n2,fine\n3,too,many\n4,"quoted"\n5\n6,\n'
-    rows = read_feed([saved(tmp_path, content)], FeedSettings()).rows
+    rows = next(read_chunks(saved(tmp_path, content), FeedSettings(), {})).to_pandas()
     assert rows.line.tolist() == [2, 3, 4, 5, 6, 7]
     assert rows.text.tolist() == ['"never closed', "fine", "3,too,many", "quoted", "5", ""]
     assert rows.problem.notna().tolist() == [False, False, True, False, True, False]
@@ -90,7 +90,7 @@ def test_a_bad_line_spoils_only_itself(tmp_path):
 def test_json_lines_with_nested_fields_and_bad_lines(tmp_path):
     good = json.dumps({"text": "cut \ud83d", "user": {"screen_name": "ann"}})
     content = "\n".join([good, '{"text": "cut of', good, '{"limit": 1}', '{"text": null}'])
-    rows = read_feed([saved(tmp_path, content, "a.jsonl")], FeedSettings()).rows
+    rows = next(read_chunks(saved(tmp_path, content, "a.jsonl"), FeedSettings(), {})).to_pandas()
     assert (rows.text[0], rows.author[0]) == ("cut ", "ann")
     assert rows.problem.fillna("").tolist() == ["", "not a JSON object", "", "no text field", ""]
 
@@ -150,7 +150,7 @@ def test_whatever_a_csv_writer_writes_is_read_back(tmp_path_factory, texts, deli
 
 def test_exports_for_spreadsheets_hold_no_formulas(tmp_path):
     export(
-        pd.DataFrame({"text": ["=1+1", "@ann hi", " -2", "a=b"], "topic": -1}), tmp_path / "a.csv"
+        [pd.DataFrame({"text": ["=1+1", "@ann hi", " -2", "a=b"], "topic": -1})], tmp_path / "a.csv"
     )
     written = pd.read_csv(tmp_path / "a.csv")
     assert written.text.tolist() == ["'=1+1", "'@ann hi", "' -2", "a=b"]

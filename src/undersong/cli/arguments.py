@@ -104,7 +104,7 @@ def build_parser() -> Parser:
         type=Path,
         required=True,
         metavar="FILE",
-        help=".parquet, .jsonl, .csv or .tsv",
+        help=".parquet, .jsonl, .csv, .tsv or .xlsx",
     )
     command("inspect", "show what would be read, skipped and why", _feed)
     demo = command("demo", "replay a few nights of a synthetic feed", _one_model, _training)
@@ -134,7 +134,9 @@ def _general(parser: ArgumentParser) -> None:
 
 
 def _feed(parser: ArgumentParser) -> None:
-    parser.add_argument("inputs", nargs="+", metavar="INPUT", help="files, folders or globs")
+    parser.add_argument(
+        "inputs", nargs="+", metavar="INPUT", help="files, folders, globs, s3://..."
+    )
     add = parser.add_argument_group("reading (usual column names need no option)").add_argument
     for role in ("text", "id", "time", "author", "label", "deleted"):
         add(f"--{role}", metavar="COLUMN", help=None if role == "text" else "or 'none'")
@@ -144,7 +146,12 @@ def _feed(parser: ArgumentParser) -> None:
         help="of calendar days and of times with no zone; default: UTC",
     )
     add("--time-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
-    add("--encoding", help="default: utf-8")
+    add("--encoding", help="such as utf-8 or cp1252; default: detected")
+    add("--format", help="delimited, json, lines, parquet or workbook; default: detected")
+    add("--platform", help="x-v1, x-v2, mastodon, bluesky, reddit or none; default: detected")
+    add("--separator", metavar="CHARACTER", help="or 'tab'; default: detected")
+    add("--header-row", type=int, metavar="N", help="from 1, or 0 for none; default: detected")
+    add("--sheet", metavar="NAME", help="default: those that hold posts")
     add("--contracts", metavar="DIR", help="suites that replace the built-in ones of the same name")
 
 

@@ -13,6 +13,7 @@ from undersong.comparing.grid import variants
 from undersong.config import KEYS, Config, anchor_paths, read_config_file
 from undersong.core.errors import InputError
 from undersong.core.settings import require_choice
+from undersong.feeds.remote import require_no_credentials
 from undersong.monitoring.window import windows
 from undersong.servers.orchestrator import run_flow
 from undersong.sources import Sources
@@ -108,9 +109,8 @@ def demo(arguments: Namespace) -> Result:
     config = Config.from_settings(settings)
     workspace = Workspace(config.workspace)
     with workspace.changing():
-        export(
-            synthetic_feed(arguments.posts, arguments.days, config.model.seed), workspace.demo_feed
-        )
+        posts = synthetic_feed(arguments.posts, arguments.days, config.model.seed)
+        export([posts], workspace.demo_feed)
         last = FIRST_DAY + timedelta(arguments.days - 1)
         since = max(last - timedelta(DEMO_NIGHTS - 1), FIRST_DAY)
         return _flow(
@@ -147,6 +147,7 @@ def datasets(arguments: Namespace) -> Result:
 
 def _flow(flow: str, inputs: list[str], settings: Result, **parameters: Any) -> Result:
     config = Config.from_settings(settings)
+    require_no_credentials(inputs)
     Sources.find(inputs, config)
     return run_flow(
         flow, Workspace(config.workspace), inputs=inputs, settings=settings, **parameters

@@ -8,6 +8,7 @@ from typing import Any
 from undersong.monitoring.digest import digest
 
 Result = Mapping[str, Any]
+INFERRED = "platforms encoding separator header_row sheets skipped_sheets list time_format".split()
 HEADLINE_METRICS = ("npmi", "diversity", "accuracy", "nmi", "purity", "perplexity")
 
 
@@ -98,13 +99,16 @@ def assignment(result: Result) -> Iterator[str]:
 
 def inspection(result: Result) -> Iterator[str]:
     for file in result["files"]:
-        yield f"{file['path']}: {file['format']}, {file['rows']:,} rows"
-        columns = ", ".join(f"{role} = {name!r}" for role, name in file["columns"].items())
-        yield f"  {columns}" + (f"; times as {file['time_format']}" if file["time_format"] else "")
+        yield _printable(f"{file['path']}: {file['format']}, {file['rows']:,} rows")
+        if columns := ", ".join(f"{role} = {name!r}" for role, name in file["columns"].items()):
+            yield f"  {columns}"
+        found = [f"{key.replace('_', ' ')} {file[key]!r}" for key in INFERRED if file.get(key)]
+        yield from [f"  {'; '.join(found)}"] if found else []
     yield ""
     yield from _facts(
         {
-            "Skipped files": ", ".join(result["skipped_files"]),
+            "Skipped files": ", ".join(result["skipped_files"][:20])
+            + (f" and {more:,} more" if (more := len(result["skipped_files"][20:])) else ""),
             "Rows": _counts(result["rows"] | {"with no text": result["no_text"]}),
             "Quarantine": _counts(result["quarantine"]),
             "A run would stop": "; ".join(result["broken_rules"]),

@@ -4,6 +4,9 @@
 class InputError(ValueError):
     """The input or a setting is wrong, and nothing was changed."""
 
+    sample = ""
+    """Lines of the input that help to fix it. They are for the terminal, so not in the message."""
+
 
 class ContractError(InputError):
     """The data breaks one of its contracts."""

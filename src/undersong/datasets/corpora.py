@@ -50,7 +50,7 @@ def fetch(dataset: Dataset, folder: Path) -> Path:
             raise InputError(
                 f"{dataset.name} has {len(table)} texts where {dataset.texts} were expected."
             )
-        export(table, dataset.path(folder))
+        export([table], dataset.path(folder))
     return dataset.path(folder)
 
 

@@ -1,1 +1,1 @@
-"""Read feeds: one reader per format, listed in `files.READERS`."""
+"""Read feeds: one reader per format, listed in `reading.READERS`."""

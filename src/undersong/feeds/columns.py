@@ -1,44 +1,52 @@
 """Find the column that plays each role."""
 
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterable, Sequence
 
 from undersong.core.errors import InputError
 from undersong.feeds.settings import NO_COLUMN, FeedSettings
 
-# Best first, compared without case, spaces or punctuation.
+# Best first, compared without case, spaces or punctuation. Listening tools' names come last.
 USUAL_NAMES = {
     "text": "full_text text tweet_text post_text hit_sentence content body message tweet post "
-    "comment review review_text caption description title headline subject summary sentence",
-    "id": "id_str id tweet_id post_id status_id message_id comment_id review_id ticket_id uri",
+    "comment review review_text caption description snippet opening_text mention_content "
+    "sound_bite_text title headline subject summary sentence",
+    "id": "id_str id tweet_id post_id status_id message_id comment_id review_id ticket_id uri "
+    "resource_id universal_message_id mention_id document_id",
     "time": "created_at created_utc tweet_created timestamp datetime published_at posted_at "
-    "created_time created published date time",
+    "created_time created published date time published_date created_date post_date date_utc",
     "author": "author_id author user_id username screen_name user.screen_name author.username "
-    "user handle name",
+    "user handle name influencer author_name author_handle sender_screen_name "
+    "extra_author_attributes.name",
     "label": "label",
     "deleted": "deleted is_deleted deleted_at",
 }
+ROLES = tuple(USUAL_NAMES)
+COLUMNS_SHOWN, CHARACTERS_SHOWN = 40, 60
 # Up to three words, and no long run of a script that is written without spaces.
 _LIKE_A_NAME = re.compile(r"(?!.*[\u0e00-\uffff]{6})[\w.$:/()-]{0,40}(?: [\w()-]{1,20}){0,2}")
-ROLES = tuple(USUAL_NAMES)
 
 
 def match_columns(names: Sequence[str], settings: FeedSettings) -> dict[str, str]:
     """The name of the column for each role that has one."""
     by_key = {_key(name): name for name in reversed(names)}
     matched = {}
-    for role, usual in USUAL_NAMES.items():
+    for role, usual in _USUAL_KEYS.items():
         asked = getattr(settings, role)
         if asked in names:
             matched[role] = asked
-        elif found := [
-            key for key in map(_key, [asked] if asked else usual.split()) if key in by_key
-        ]:
+        elif found := [key for key in ([_key(asked)] if asked else usual) if key in by_key]:
             matched[role] = by_key[found[0]]
+    if "date" in by_key and "time" in by_key and matched.get("time") == by_key["date"]:
+        matched["clock"] = by_key["time"]
     return matched
 
 
-def require_columns(names: Sequence[str], settings: FeedSettings) -> dict[str, str]:
+def require_columns(
+    names: Sequence[str], settings: FeedSettings, example: Iterable[object] = ()
+) -> dict[str, str]:
+    """`example` is a value of each column, to show beside its name."""
     matched = match_columns(names, settings)
     if "text" not in matched and {"id", "deleted"} <= set(matched):
         return matched  # a list of deletions
@@ -47,18 +55,31 @@ def require_columns(names: Sequence[str], settings: FeedSettings) -> dict[str, s
         is_needed = role == "text" or (role != "deleted" and asked not in (None, NO_COLUMN))
         if role not in matched and is_needed:
             missing = f"no column {asked!r}" if asked else "no column with a usual name for text"
-            raise InputError(f"it has {missing}. Name one with --{role}; it has {_list(names)}.")
+            error = InputError(f"it has {missing}. Name one with --{role}; it has {_list(names)}.")
+            error.sample = "".join(
+                f"\n  {name[:CHARACTERS_SHOWN]!r}: {str(value)[:CHARACTERS_SHOWN]!r}"
+                for name, value in zip(names[:COLUMNS_SHOWN], example, strict=False)
+            )
+            raise error
     return matched
 
 
+def text_rank(name: str) -> int:
+    """0 for the likeliest name of a text column, and for one that an option had to give."""
+    return _USUAL_KEYS["text"].index(_key(name)) if _key(name) in _USUAL_KEYS["text"] else 0
+
+
 def _key(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def _list(names: Sequence[str]) -> str:
     # In a file with no header these are a post, which must not reach Prefect's database.
     shown = [
         repr(name) if _LIKE_A_NAME.fullmatch(name.strip()) else "(not a name)"
-        for name in names[:40]
+        for name in names[:COLUMNS_SHOWN]
     ]
     return ", ".join(shown) or "no columns"
+
+
+_USUAL_KEYS = {role: list(map(_key, usual.split())) for role, usual in USUAL_NAMES.items()}

@@ -27,8 +27,6 @@ def export(chunks: Iterable[pd.DataFrame], path: Path) -> None:
     """Whole or not at all. There is at least one chunk, and all have the same columns."""
     path.parent.mkdir(parents=True, exist_ok=True)
     aside = path.with_name(f".{path.name}.new")
-    if isinstance(chunks, pd.DataFrame):
-        chunks = [chunks]
     try:
         match path.suffix.lower():
             case ".parquet":

@@ -4,8 +4,10 @@ import numpy as np
 import pyarrow as pa
 
 from undersong.feeds.schema import TEXT
+from undersong.feeds.strings import bounds, byte_values
 
 ROWS_PER_STEP = 8192  # small enough for the processor's cache
+SHORT = 128
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_BYTES = np.array([2 ** (8 * (count or 8)) - 1 for count in range(8)], np.uint64)
 
@@ -31,19 +33,26 @@ def hash_rows(*columns: pa.ChunkedArray) -> np.ndarray:
 
 def _hash_strings(strings: pa.Array) -> np.ndarray:
     """Each string is cut into words of 8 bytes, which are mixed with their places and summed."""
-    _, offsets, data = strings.buffers()
-    bounds = np.frombuffer(offsets, np.int64, len(strings) + 1, 8 * strings.offset)
-    padded = data[bounds[0] : bounds[-1]].to_pybytes() + bytes(8)
+    starts = bounds(strings) - bounds(strings)[0]
+    padded = byte_values(strings).tobytes() + bytes(8)
     word_at = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))
-    lengths = np.diff(bounds)
+    lengths = np.diff(starts)
+    sums = lengths.astype(np.uint64)
+    if 0 < lengths.min() == lengths.max() <= SHORT:  # as most ids are: no word needs looking up
+        length = int(lengths[0])
+        for place in range(0, length, 8):
+            words = (
+                word_at[place::length][: len(strings)] & _FIRST_BYTES[min(length - place, 8) % 8]
+            )
+            sums += _mix(words + np.uint64((place + 1) * int(_ODD) % 2**64))
+        return _mix(sums)
     counts = np.maximum((lengths + 7) >> 3, 1)
     ends = np.cumsum(counts)
     places = 8 * (np.arange(ends[-1]) - np.repeat(ends - counts, counts))
-    words = word_at[places + np.repeat(bounds[:-1] - bounds[0], counts)]
+    words = word_at[places + np.repeat(starts[:-1], counts)]
     words[ends - 1] &= _FIRST_BYTES[lengths & 7]
     words += (places.view(np.uint64) + 1) * _ODD
-    sums = np.add.reduceat(_mix(words), ends - counts) + lengths.view(np.uint64)
-    return _mix(sums) * (lengths > 0)
+    return _mix(sums + np.add.reduceat(_mix(words), ends - counts)) * (lengths > 0)
 
 
 def _mix(words: np.ndarray) -> np.ndarray:

@@ -1,16 +1,19 @@
 """Plain text: one post on each line."""
 
-from pathlib import Path
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
 
 from undersong.feeds.columns import require_columns
-from undersong.feeds.rows import Rows, open_text
+from undersong.feeds.decoding import numbered_lines, read_utf8
+from undersong.feeds.locations import File
+from undersong.feeds.records import as_table
 from undersong.feeds.settings import FeedSettings
 
 
-def read(path: Path, settings: FeedSettings) -> Rows:
-    columns = require_columns([settings.text or "text"], settings)
-    with open_text(path, settings) as file:
-        posts = (
-            (number, None, line.strip()) for number, line in enumerate(file, 1) if line.strip()
-        )
-        return Rows.collect({"text": columns["text"]}, posts)
+def read(file: File, settings: FeedSettings, notes: dict[str, Any]) -> Iterator[pa.Table]:
+    notes["columns"] = {"text": require_columns([settings.text or "text"], settings)["text"]}
+    for lines in numbered_lines(read_utf8(file, settings.encoding, notes)):
+        if posts := [(number, None, text) for number, text in lines]:
+            yield as_table(["line", "problem", "text"], posts)

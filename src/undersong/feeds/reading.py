@@ -1,159 +1,167 @@
-"""Read files into one table of posts, in which every input row has a row."""
+"""Read files into rows, so that every record of the input is accounted for."""
 
-import zlib
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from importlib import import_module
-from pathlib import Path
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
+from python_calamine import CalamineError
 
 from undersong.core.errors import InputError, TooFewPostsError
 from undersong.core.progress import log, track
+from undersong.feeds import delimited, json_posts, lines, parquet, workbook
 from undersong.feeds.columns import ROLES
-from undersong.feeds.files import Input, find_files, reader_name
-from undersong.feeds.rows import Rows
-from undersong.feeds.schema import POST_COLUMNS, ROW_SCHEMA
+from undersong.feeds.compression import DAMAGE
+from undersong.feeds.files import Input, find_files
+from undersong.feeds.formats import choose_format
+from undersong.feeds.limits import BYTES_PER_CHUNK, ROWS_PER_CHUNK
+from undersong.feeds.locations import File
+from undersong.feeds.reconciling import POST, reconcile
+from undersong.feeds.schema import POST_COLUMNS, TEXT
 from undersong.feeds.settings import NO_COLUMN, FeedSettings
-from undersong.feeds.times import parse_times
+from undersong.feeds.tidying import tidy, written_times
+from undersong.feeds.times import TimeFormat
 
-WITHDRAWN = ("[deleted]", "[removed]")
-_SAYS_DELETED = r"(?i)true|t|yes|y|deleted|[1-9]\d*(\.\d*)?|.*\b(19|20)\d\d\b.*"  # or says when
-_ROUNDED_BY_SPREADSHEET = r"\d([.,]\d+)?[eE]\+\d+"
+READERS = {
+    "delimited": delimited.read,
+    "json": json_posts.read,
+    "lines": lines.read,
+    "parquet": parquet.read,
+    "workbook": workbook.read,
+}
+"""Each yields tables of `line` and the cells of each role, and notes what it inferred."""
+ENOUGH_ROWS = 25_000
 
-
-@dataclass(frozen=True)
-class Feed:
-    rows: pd.DataFrame
-    """The post's columns, `file`, `line`, `deleted`, and `problem`: why a row is unusable."""
-    files: list[dict[str, Any]]
-    """What was inferred about each file."""
+Notes = dict[str, Any]
 
 
 def read_posts(inputs: Input | Iterable[Input], **settings: Any) -> pd.DataFrame:
-    """The posts in files, folders and globs: `id`, `text`, `time` (UTC), `author` and `label`.
+    """The posts in files, folders, globs and addresses: `id`, `text`, `time` (UTC), `author` and
+    `label`.
 
-    `settings` are those of the command line: text, id, time, author, label, timezone,
-    time_format and encoding. Repeats are dropped, and unreadable rows are logged and left out.
+    `settings` are the command line's options for reading, such as text, timezone and encoding.
+    Repeats and deleted posts are dropped, and unreadable rows are logged and left out.
     """
-    rows = read_feed(find_files(inputs).readable, FeedSettings(**settings)).rows
-    for problem, count in rows["problem"].value_counts().items():
-        log.warning("Left out %d of %d rows: %s.", count, len(rows), problem)
-    return drop_repeats(rows[rows["problem"].isna() & ~are_deleted(rows)])[POST_COLUMNS]
+    feed = FeedSettings(**settings)
+    try:
+        return gather_posts(find_files(inputs, any_name=bool(feed.format)).readable, feed)
+    except InputError as error:
+        error.args = (f"{error}{error.sample}",)
+        raise
 
 
-def read_chunks(file: Path, settings: FeedSettings, notes: dict[str, Any]) -> Iterator[pa.Table]:
-    """A row of `ROW_SCHEMA` for each record. `notes` gets what was inferred, by the end."""
-    frame, found = read_file(file, settings)
-    notes.update(found)
-    frame = frame.assign(skipped=False, revision=None, identity=None, repost_of=None)
-    table = pa.Table.from_pandas(frame, ROW_SCHEMA, preserve_index=False).replace_schema_metadata()
-    for start in range(0, len(table), 100_000):
-        yield table.slice(start, 100_000)
+def gather_posts(files: Sequence[File], settings: FeedSettings) -> pd.DataFrame:
+    """As `read_posts`, with errors that are safe for Prefect to store."""
+    notes: list[Notes] = [{} for _ in files]
+    chunks = [
+        chunk
+        for file, found in zip(track(files, "reading"), notes, strict=True)
+        for chunk in read_chunks(file, settings, found)
+    ]
+    require_rows(notes)
+    require_deletions(notes, settings)
+    for problem, count in sum(map(_problems, chunks), Counter[str]()).items():
+        log.warning("Left out %d of %d rows: %s.", count, sum(map(len, chunks)), problem)
+    posts = []
+    for outcome in reconcile([chunk.select for chunk in chunks]):
+        rows, kept = outcome.named(chunks.pop(0).select(POST_COLUMNS)), outcome.fates == POST
+        posts.append(rows if kept.all() else rows.filter(kept))
+    return pa.concat_tables(posts).to_pandas()
 
 
-def read_feed(paths: list[Path], settings: FeedSettings) -> Feed:
-    frames, notes = zip(
-        *(read_file(path, settings) for path in track(paths, "reading")), strict=True
-    )
-    require_rows(list(notes))
-    require_deletions(list(notes), settings)
-    return Feed(combine(list(frames)), list(notes))
+def read_chunks(file: File, settings: FeedSettings, notes: Notes) -> Iterator[pa.Table]:
+    """A row of `ROW_SCHEMA` for each record. `notes` gets what was inferred, by the end.
+
+    A file that is cut off or mostly bad raises `InputError`, perhaps after some chunks.
+    """
+    try:
+        yield from _read_chunks(file, settings, notes)
+    except InputError as error:
+        error.args = (f"Cannot read {file}: {error}",)
+        raise
+    except UnicodeError:
+        raise InputError(
+            f"Cannot read {file}: it is cut off, or is not {notes.get('encoding', 'such')} text. "
+            "Name its encoding with --encoding, such as cp1252 or utf-16."
+        ) from None
+    except DAMAGE as error:
+        raise InputError(f"Cannot read {file}: it is cut off or damaged ({error}).") from None
+    except (OSError, NotImplementedError, CalamineError, pa.ArrowException) as error:
+        raise InputError(f"Cannot read {file}: {error}") from None
 
 
-def require_rows(files: list[dict[str, Any]]) -> None:
+def require_rows(files: list[Notes]) -> None:
     if not any(file["rows"] for file in files):
         raise TooFewPostsError(
             f"There are no posts in {files[0]['path'] if len(files) == 1 else 'these files'}."
         )
 
 
-def require_deletions(files: list[dict[str, Any]], settings: FeedSettings) -> None:
-    """Deletions may come in files of their own, so one file with the column is enough."""
-    if settings.deleted not in (None, NO_COLUMN) and not any(
-        "deleted" in file["columns"] for file in files
-    ):
-        raise InputError(f"No file has the column {settings.deleted!r} that --deleted names.")
+def require_deletions(files: list[Notes], settings: FeedSettings) -> None:
+    """One file with a named column is enough: lists of deletions and platforms' files lack some."""
+    for role in ROLES if any(file["rows"] for file in files) else ():
+        asked = getattr(settings, role)
+        if asked not in (None, NO_COLUMN) and not any(role in file["columns"] for file in files):
+            raise InputError(f"No file has the column {asked!r} that --{role} names.")
 
 
-def combine(frames: list[pd.DataFrame]) -> pd.DataFrame:
-    rows = pd.concat(frames, ignore_index=True)
-    if (unnamed := rows["id"].isna()).any():
-        rows.loc[unnamed, "id"] = _made_up_ids(rows[unnamed])
-    return rows
+def _read_chunks(file: File, settings: FeedSettings, notes: Notes) -> Iterator[pa.Table]:
+    kind = choose_format(file, settings)
+    notes |= {"path": str(file), "format": kind, "rows": 0, "columns": {}, "time_format": None}
+
+    def cells(found: Notes) -> Iterator[pa.RecordBatch]:
+        return _regrouped(READERS[kind](file, settings, found))
+
+    names = pa.array([], TEXT)
+    time_format, dated, only_notices, problems = None, False, True, Counter[str]()
+    for number, batch in enumerate(cells(notes)):
+        if (
+            time_format is None
+            and "time" in batch.column_names
+            and batch["time"].null_count < len(batch)
+        ):
+            # If this chunk leaves the format open, the file is read ahead from its start.
+            ahead = chain([batch], islice(cells({"columns": {}}), number + 1, None))
+            times = (pa.chunked_array([written_times(later)]) for later in ahead)
+            time_format = TimeFormat.choose(times, settings)
+        if len(names) < len(batch):
+            names = pa.repeat(pa.scalar(str(file), TEXT), len(batch))
+        rows = tidy(batch, names, time_format, settings.timezone)
+        notes["rows"] += len(rows)
+        problems += _problems(rows)
+        dated = dated or rows["time"].null_count < len(rows)
+        only_notices = only_notices and pc.all(pc.or_(rows["deleted"], rows["skipped"])).as_py()
+        yield rows
+    notes["time_format"] = time_format and time_format.name
+    notes["undated"] = not dated and not only_notices
+    if problems.total() > notes["rows"] / 2:
+        raise InputError(f"most of its rows are bad ({problems.most_common(1)[0][0]}).")
 
 
-def are_deleted(rows: pd.DataFrame) -> pd.Series:
-    """The notices of deletion, and the posts that they name, in whichever file."""
-    withdrawn = rows["text"].isin(WITHDRAWN)
-    # An export that blanks a post keeps its time; ids alone may restart in each file.
-    suspects = rows.loc[rows["id"].isin(rows["id"][withdrawn]), ["id", "time"]]
-    blanked = pd.MultiIndex.from_frame(suspects).isin(
-        pd.MultiIndex.from_frame(rows.loc[withdrawn, ["id", "time"]])
-    )
-    return rows["id"].isin(rows["id"][rows["deleted"]]) | rows.index.isin(suspects.index[blanked])
+def _regrouped(tables: Iterable[pa.Table]) -> Iterator[pa.RecordBatch]:
+    """Chunks within the limits, and not so small that each step's fixed cost would tell."""
+    waiting: list[pa.Table] = []
+    rows = size = 0
+    for table in tables:
+        for start in range(0, len(table), ROWS_PER_CHUNK):
+            piece = table.slice(start, ROWS_PER_CHUNK)
+            rows, size = rows + len(piece), size + piece.nbytes
+            if waiting and (
+                rows > min(ROWS_PER_CHUNK, len(piece) + ENOUGH_ROWS) or size > BYTES_PER_CHUNK
+            ):
+                yield _joined(waiting)
+                waiting, rows, size = [], len(piece), piece.nbytes
+            waiting.append(piece)
+    if waiting:
+        yield _joined(waiting)
 
 
-def drop_repeats(rows: pd.DataFrame) -> pd.DataFrame:
-    """One row for a post that was delivered twice. An id alone proves nothing: ids get damaged."""
-    suspects = rows[rows["id"].duplicated(keep=False)].sort_values(["time", "label"])
-    return rows.drop(suspects.index[suspects.duplicated(["id", "text", "author"])]).reset_index(
-        drop=True
-    )
+def _joined(tables: list[pa.Table]) -> pa.RecordBatch:
+    return pa.concat_tables(tables, promote_options="default").combine_chunks().to_batches()[0]
 
 
-def read_file(path: Path, settings: FeedSettings) -> tuple[pd.DataFrame, dict[str, Any]]:
-    reader = reader_name(path)
-    try:
-        rows: Rows = import_module(f"undersong.feeds.{reader}").read(path, settings)
-        frame, time_format = _tidy(rows, settings)
-        problems = frame["problem"].value_counts()
-        if problems.sum() > len(frame) / 2:
-            raise InputError(f"most of its rows are bad ({problems.index[0]}).")
-    except InputError as error:
-        raise InputError(f"Cannot read {path}: {error}") from None
-    except UnicodeError:
-        raise InputError(
-            f"Cannot read {path}: it is not {settings.encoding.removesuffix('-sig')} text. Name "
-            "its encoding with --encoding, such as cp1252 or utf-16."
-        ) from None
-    except (OSError, EOFError, zlib.error, pa.ArrowException) as error:
-        raise InputError(f"Cannot read {path}: {error}") from error
-    undated = bool(frame["time"].isna().all() and not frame["deleted"].all())
-    note = {"path": str(path), "format": reader, "rows": len(frame), "columns": dict(rows.columns)}
-    return frame.assign(file=str(path)), note | {"time_format": time_format, "undated": undated}
-
-
-def _tidy(rows: Rows, settings: FeedSettings) -> tuple[pd.DataFrame, str | None]:
-    frame = rows.table.to_pandas()
-    for role in ROLES:
-        if role not in frame:
-            frame[role] = pd.Series(index=frame.index, dtype="str")
-        elif role != "text" and frame[role].dtype == "str":
-            stripped = frame[role].str.strip()
-            frame[role] = stripped.mask(stripped == "")
-    times, time_format = parse_times(frame["time"], settings)
-    deleted = frame["deleted"].astype("str").str.fullmatch(_SAYS_DELETED)
-    problem = frame["problem"].mask(frame["time"].notna() & times.isna(), "unreadable time")
-    if "text" not in rows.columns:
-        problem = problem.fillna("no text field")
-    return frame.assign(
-        id=frame["id"].mask(frame["id"].str.fullmatch(_ROUNDED_BY_SPREADSHEET)),
-        text=frame["text"].fillna(""),
-        time=times,
-        deleted=deleted,
-        problem=problem.mask(deleted),
-    )[[*POST_COLUMNS, "line", "problem", "deleted"]], time_format
-
-
-def _made_up_ids(rows: pd.DataFrame) -> pd.Series:
-    """From a post's content, so that they hold in any row order.
-
-    Copies are numbered. With a time they are numbered within each file, so that overlapping
-    deliveries give the same post the same id.
-    """
-    content = pd.util.hash_pandas_object(rows[["text", "time", "author"]], index=False)
-    copy = content.groupby([content, rows["file"].where(rows["time"].notna(), "")]).cumcount()
-    return "auto-" + content.astype("str") + "-" + copy.astype("str")
+def _problems(rows: pa.Table) -> Counter[str]:
+    return Counter(rows["problem"].drop_null().to_pylist())

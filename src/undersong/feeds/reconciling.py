@@ -53,16 +53,15 @@ def reconcile(parts: Sequence[Part]) -> list[Outcome]:
     if not parts:
         return []
     feed = _Feed(parts)
-    ids = feed.gather(["id"], lambda rows: hash_rows(rows["id"]))
-    identities = feed.gather(["identity"], lambda rows: hash_rows(rows["identity"]))
-    np.copyto(identities, ids, where=identities == 0)
+    ids = feed.hashes("id")
+    identities = feed.hashes("identity")
+    identities = np.where(identities, identities, ids) if identities.any() else ids
     feed.fates[_are_deleted(feed, ids, identities) & (feed.fates != SKIPPED)] = DELETED
     superseded = _shared(identities, feed.fates == POST)
-    del identities
+    repeated = superseded.copy() if identities is ids else _shared(ids, feed.fates == POST)
+    del ids, identities
     _keep_latest_revisions(feed, superseded)
-    repeated = _shared(ids, feed.fates == POST)
-    del ids
-    _keep_one_copy(feed, repeated)
+    _keep_one_copy(feed, repeated & (feed.fates == POST))
     return feed.outcomes
 
 
@@ -98,12 +97,15 @@ class _Feed:
             done += len(rows)
         return values
 
+    def hashes(self, column: str) -> np.ndarray:
+        return self.gather([column], _hash)
+
     def _tables(self, columns: list[str], chosen: np.ndarray | None) -> Iterator[pa.Table]:
         for part, outcome, span in zip(self.parts, self.outcomes, self.spans, strict=True):
             if chosen is None:
-                yield outcome.named(part(columns))
+                yield outcome.named(part(columns).select(columns))
             elif chosen[span].any():
-                yield outcome.named(part(columns)).filter(chosen[span])
+                yield outcome.named(part(columns).select(columns)).filter(chosen[span])
 
 
 def _first_look(part: Part) -> tuple[np.ndarray, np.ndarray]:
@@ -125,8 +127,8 @@ def _make_up_ids(feed: _Feed, unnamed: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
     def content(rows: pa.Table) -> np.ndarray:
         # These values are published, so they must stay the ones that pandas gives.
-        frame = rows.select(["text", "time", "author"]).to_pandas(strings_to_categorical=True)
-        return pd.util.hash_pandas_object(frame, index=False).to_numpy()
+        frame = rows.to_pandas(categories=["author"])
+        return pd.util.hash_pandas_object(frame, index=False, categorize=False).to_numpy()
 
     def scope(rows: pa.Table) -> np.ndarray:
         return hash_rows(pc.if_else(rows["time"].is_valid(), rows["file"], None))
@@ -155,12 +157,12 @@ def _are_deleted(feed: _Feed, ids: np.ndarray, identities: np.ndarray) -> np.nda
     if withdrawn.any():
         # An export that blanks a post keeps its time; ids alone may restart in each file.
         suspects = _among(ids, ids[withdrawn])
-        keys = feed.gather(["id", "time"], lambda rows: hash_rows(*rows.columns), suspects)
+        keys = feed.gather(["id", "time"], _hash, suspects)
         deleted[suspects] |= _among(keys, keys[withdrawn[suspects]])
     if (notices := feed.fates == DELETED).any():
-        gone = _among(identities, identities[_among(ids, ids[notices])])
-        originals = feed.gather(["repost_of"], lambda rows: hash_rows(rows["repost_of"]))
-        deleted |= gone | _among(originals, ids[gone])
+        named = _among(ids, ids[notices]) | _among(feed.hashes("alias"), ids[notices])
+        gone = _among(identities, identities[named])
+        deleted |= gone | _among(feed.hashes("depends_on"), ids[gone])
     return deleted
 
 
@@ -186,7 +188,7 @@ def _keep_latest_revisions(feed: _Feed, suspects: np.ndarray) -> None:
         (["revision"], lambda rows: -rows["revision"].to_numpy()),
         (["text"], lambda rows: -pc.binary_length(rows["text"]).to_numpy()),
         (["time"], _by_time),
-        (["id", "text", "author", "label"], lambda rows: hash_rows(*rows.columns)),
+        (["id", "text", "author", "label"], _hash),
     )
 
 
@@ -195,7 +197,7 @@ def _keep_one_copy(feed: _Feed, suspects: np.ndarray) -> None:
     _keep_first(
         feed,
         suspects,
-        (["id", "text", "author"], lambda rows: hash_rows(*rows.columns)),
+        (["id", "text", "author"], _hash),
         (["time"], _by_time),
         (["label"], _by_label),
     )
@@ -222,6 +224,10 @@ def _keep_first(feed: _Feed, suspects: np.ndarray, group: Measure, *ranks: Measu
     fates = np.full(len(order), DUPLICATE, np.uint8)
     fates[order[leading][_starts_a_run(runs[leading])]] = POST
     feed.fates[suspects] = fates
+
+
+def _hash(rows: pa.Table) -> np.ndarray:
+    return hash_rows(*rows.columns)
 
 
 def _by_time(rows: pa.Table) -> np.ndarray:

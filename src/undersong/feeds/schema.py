@@ -20,6 +20,7 @@ ROW_SCHEMA = pa.schema(
         # Set where a platform vouches for the id. Of a post's rows, the highest revision counts.
         "revision": pa.int64(),
         "identity": TEXT,  # what a post's revisions share, where that is not the id
-        "repost_of": TEXT,  # the id of the post whose text this row carries
+        "alias": TEXT,  # another id, by which a deletion may name the post
+        "depends_on": TEXT,  # a reposted post or an account, whose deletion deletes this row too
     }
 )

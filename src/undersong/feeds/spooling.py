@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
-from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
 from undersong.core.progress import track
+from undersong.feeds.locations import File
 from undersong.feeds.reading import read_chunks, require_deletions, require_rows
 from undersong.feeds.schema import ROW_SCHEMA
 from undersong.feeds.settings import FeedSettings
@@ -16,7 +16,7 @@ from undersong.partitions import Part, parts_of, regroup, write_parts
 
 @contextmanager
 def spool(
-    files: Sequence[Path], settings: FeedSettings, partition: int
+    files: Sequence[File], settings: FeedSettings, partition: int
 ) -> Iterator[tuple[list[Part], list[dict[str, Any]]]]:
     """The parts and each file's notes. The scratch file has no name, so no crash leaves it."""
     notes: list[dict[str, Any]] = [{} for _ in files]

@@ -1,7 +1,6 @@
 """Serve the nightly flow on a cron schedule, until stopped."""
 
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 from cronsim import CronSim, CronSimError
@@ -9,6 +8,8 @@ from cronsim import CronSim, CronSimError
 from undersong.config import Config
 from undersong.core.errors import InputError
 from undersong.core.progress import log
+from undersong.feeds.files import anchor_input
+from undersong.feeds.remote import require_no_credentials
 from undersong.monitoring.window import windows
 from undersong.servers.orchestrator import orchestrator, require_server
 from undersong.sources import Sources
@@ -18,6 +19,7 @@ from undersong.workspace.folder import Workspace
 def serve(inputs: list[str], settings: dict[str, Any], cron: str) -> None:
     config, now = Config.from_settings(settings), datetime.now(UTC)
     zone, workspace = config.feed.timezone, Workspace(config.workspace)
+    require_no_credentials(inputs)
     Sources.find(inputs, config)
     windows(None, None, config.window, zone, now)
     try:
@@ -27,7 +29,7 @@ def serve(inputs: list[str], settings: dict[str, Any], cron: str) -> None:
     with workspace.changing():  # marks the folder; each night takes the lock for itself
         pass
     parameters = {
-        "inputs": [str(Path(given).expanduser().absolute()) for given in inputs],
+        "inputs": list(map(anchor_input, inputs)),
         "settings": settings | {"workspace": str(workspace.root)},
     }
     with orchestrator(workspace.prefect_home / "schedule", scheduling=True):

@@ -15,8 +15,8 @@ from undersong.workspace.atomic import new_folder, read_json, write_json
 
 MANIFEST = "stage.json"
 LIBRARIES = (
-    "gensim great-expectations icu4py numpy pandas py3langid pyarrow scikit-learn scipy "
-    "sentence-transformers simplemma stopwordsiso torch transformers"
+    "chardet gensim great-expectations icu4py numpy pandas py3langid pyarrow python-calamine "
+    "scikit-learn scipy sentence-transformers simplemma stopwordsiso torch transformers"
 )
 
 Notes = dict[str, Any]

@@ -1,0 +1,103 @@
+"""A file's text, a block at a time."""
+
+import codecs
+import re
+from collections.abc import Generator, Iterable, Iterator
+from typing import Any
+
+import chardet
+import numpy as np
+
+from undersong.feeds.compression import open_bytes
+from undersong.feeds.limits import RECORD_BYTES, require_short_line
+from undersong.feeds.locations import File
+
+BYTES_PER_BLOCK, BYTES_SAMPLED = 2**20, 100_000
+UNDECODABLE = re.compile("[\udc80-\udcff]")
+"""What stands for a byte that the encoding does not have, so that only its row is spoiled."""
+_ASCII = bytes(range(128))
+
+
+def read_utf8(
+    file: File, encoding: str | None, notes: dict[str, Any], blocks_at_once: int = 1
+) -> Generator[bytes]:
+    """Blocks that may end anywhere. The encoding stays open for as long as they are ASCII."""
+    notes["encoding"], decoder = "utf-8", None
+    with open_bytes(file) as stream:
+        while block := stream.read(blocks_at_once * BYTES_PER_BLOCK) + stream.readline(10_000):
+            if not decoder and (encoding or not block.isascii() or _is_wide(block)):
+                notes["encoding"] = codecs.lookup(encoding or _encoding_of(block)).name
+                decoder = codecs.getincrementaldecoder(notes["encoding"])("surrogateescape")
+            if decoder and not notes["encoding"].startswith("utf-8"):
+                block = decoder.decode(block).encode(errors="surrogateescape")
+            yield block.removeprefix(codecs.BOM_UTF8)
+    if decoder and (rest := decoder.decode(b"", final=True)):
+        yield rest.encode(errors="surrogateescape")
+
+
+def as_text(content: bytes) -> str:
+    return content.decode(errors="surrogateescape")
+
+
+def whole_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Blocks that end where a line does, but for a line that `require_short_line` refuses."""
+    rest = b""
+    for block in blocks:
+        end = block.rfind(b"\n") + 1
+        # A carriage return at the very end may be half of a line break.
+        if end := max(end, block.rfind(b"\r", end, -1) + 1):
+            yield rest + block[:end]
+            rest = block[end:]
+        elif len(rest := rest + block) > RECORD_BYTES:
+            yield rest.rstrip(b"\r")
+            rest = b""
+    if rest:
+        yield rest
+
+
+def numbered_lines(blocks: Iterable[bytes]) -> Iterator[list[tuple[int, str]]]:
+    """Each block's lines, stripped, without the empty ones."""
+    first = 1
+    for block in whole_lines(blocks):
+        require_short_line(block, first)
+        lines = [line.decode(errors="surrogateescape").strip() for line in block.splitlines()]
+        yield [(number, line) for number, line in enumerate(lines, first) if line]
+        first += len(lines)
+
+
+def line_ends(content: bytes) -> np.ndarray:
+    """Which bytes end a line: a line feed, or a carriage return that none follows."""
+    values = np.frombuffer(content, np.uint8)
+    ends = values == ord("\n")
+    if b"\r" in content:
+        returns = values == ord("\r")
+        returns[:-1] &= ~ends[1:]
+        ends |= returns
+    return ends
+
+
+def count_breaks(text: str) -> int:
+    alone = text.count("\r") - text.count("\r\n") if "\r" in text else 0
+    return text.count("\n") + alone
+
+
+def _is_wide(block: bytes) -> bool:
+    return 0 in block[:4] or block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+
+def _encoding_of(block: bytes) -> str:
+    sample = block[:BYTES_SAMPLED] if _is_wide(block) else _richest_cells(block)
+    found = chardet.detect(
+        sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
+    )
+    return found["encoding"] or "utf-8"
+
+
+def _richest_cells(block: bytes) -> bytes:
+    """Those with most bytes beyond ASCII: ids and English would drown the evidence."""
+    start = max(0, len(block) - len(block.lstrip(_ASCII)) - 100)
+    cells = re.split(rb'[\r\n"]', block[start : start + BYTES_SAMPLED])
+    cells = [cell for cell in cells if not cell.isascii()]
+    by_richness = sorted(cells, key=lambda cell: -len(cell.translate(None, _ASCII)))
+    richest = {*by_richness[: 1 + len(cells) // 4], *cells[: block.startswith(codecs.BOM_UTF8)]}
+    return b"\n".join(cell for cell in cells if cell in richest)

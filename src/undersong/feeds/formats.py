@@ -1,0 +1,37 @@
+"""Tell a file's format by its extension or, where that leaves doubt, by how it starts."""
+
+import re
+from contextlib import closing
+
+from undersong.feeds import delimited
+from undersong.feeds.compression import open_bytes
+from undersong.feeds.decoding import read_utf8
+from undersong.feeds.files import EXTENSIONS, extension
+from undersong.feeds.locations import File
+from undersong.feeds.settings import FeedSettings
+
+_JSON = re.compile(rb'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|\s*window\.YTD\.')
+_MAGIC = {b"PAR1": "parquet", b"PK\x03\x04": "workbook", b"\xd0\xcf\x11\xe0": "workbook"}
+
+
+def choose_format(file: File, settings: FeedSettings) -> str:
+    named = EXTENSIONS.get(extension(file.name))
+    if chosen := settings.format or (named in ("json", "parquet") and named):
+        return chosen
+    with open_bytes(file) as stream:
+        if stored := _MAGIC.get(stream.read(4)):
+            return stored
+    if named == "delimited" or extension(file.name) == ".xls":  # web tools name their text so
+        return "delimited"
+    if named == "workbook":
+        return named
+    with closing(read_utf8(file, settings.encoding, {})) as blocks:
+        start = next(blocks, b"")
+    if _JSON.match(start):
+        return "json"
+    if named is None or settings.separator:
+        return "delimited"
+    # Excel saves "Unicode Text" as a table with tabs.
+    separator, header = delimited.find_header(start, settings)
+    is_table = len(header.columns) > 1 and (header.row == 1 or separator == "\t")
+    return "delimited" if is_table else "lines"
