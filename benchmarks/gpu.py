@@ -1,10 +1,11 @@
-"""Time an epoch of ETM and ProdLDA against a plain dense PyTorch loop on the same device.
+"""Time an epoch of ETM, ProdLDA and STC2 against a plain PyTorch loop on the same device.
 
     PYTHONPATH=src python benchmarks/gpu.py [--device cpu]
 
 It needs only NumPy, SciPy, scikit-learn and torch, and makes a synthetic corpus of short texts.
-Both sides have 50 topics, batches of 256, a 500-500 encoder and a trained 300-wide table. The
-plain loop keeps its texts x words matrix on the device, and never reads a loss back.
+For ETM and ProdLDA, both sides have 50 topics, batches of 256, a 500-500 encoder and a trained
+300-wide table. The plain loop keeps its texts x words matrix on the device, and never reads a loss
+back. stc2_plain.py has the two sides of STC2.
 """
 
 import argparse
@@ -14,6 +15,7 @@ from collections.abc import Callable
 
 import numpy as np
 import torch
+from stc2_plain import our_epoch, plain_epoch
 from torch import Tensor, nn
 
 from undersong.core.corpus import Corpus, Tokens
@@ -62,6 +64,8 @@ def synthetic_corpus(n_texts: int, n_words: int) -> Corpus:
 
 
 def plain(name: str, corpus: Corpus, device: torch.device) -> Epoch:
+    if name == "stc2":
+        return plain_epoch(corpus.lemmas, device)
     counts = torch.from_numpy(corpus.lemmas.counts().toarray()).to(device)
     network = Dense(counts.shape[1], product=name == "prodlda").to(device)
     optimiser = torch.optim.Adam(network.parameters())
@@ -76,6 +80,8 @@ def plain(name: str, corpus: Corpus, device: torch.device) -> Epoch:
 
 
 def ours(name: str, corpus: Corpus, device: torch.device) -> Epoch:
+    if name == "stc2":
+        return our_epoch(corpus.lemmas, device)
     settings = ModelSettings(name, TOPICS, embeddings="scratch", options=SIZES)
     return NeuralTopicModel(settings, encode=None).trainer(corpus, None, device).epoch
 
@@ -106,7 +112,7 @@ def main() -> None:
     print(f"torch {torch.__version__}, {hardware}; milliseconds an epoch of {n_texts:,} texts")
     for n_words in arguments.words:
         corpus = synthetic_corpus(n_texts, n_words)
-        for name in ("etm", "prodlda"):
+        for name in ("etm", "prodlda", "stc2"):
             slow, fast = (
                 milliseconds(side(name, corpus, device), device, arguments.repeats)
                 for side in (plain, ours)

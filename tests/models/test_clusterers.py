@@ -113,6 +113,7 @@ def test_an_option_overrides_the_preset(small):
         ("stc2-lsa", "graph", "words"),
         ("stc2-le", "network", "transformer"),
         ("stc2-le", "code_length", -1),
+        ("lpi", "code_length", 201),
         ("stc2-le", "dropout", 1),
         ("ae", "weighting", "bm25"),
         ("lsa", "code_length", 2.5),

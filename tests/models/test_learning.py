@@ -5,12 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from scipy import sparse
 from torch import nn
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_map_only
 
 from undersong.core.corpus import Tokens
 from undersong.core.errors import TrainingError
+from undersong.models.distilled.table import fit_table
 from undersong.models.learning.batches import (
     MAX_TRAINING_LENGTH,
     TOKENS_PER_CHUNK,
@@ -147,10 +149,9 @@ def trainer_for(name, planted):
     return model.trainer(replace(corpus, lemmas=wide), None, CPU)
 
 
-@pytest.mark.parametrize("name", RECIPES)
-def test_every_step_launches_the_same_kernels(name, planted):
+def assert_steps_alike(trainer):
     """What a CUDA graph needs, checked without one."""
-    trainer, steps = trainer_for(name, planted), []
+    steps = []
     for texts in trainer.batches.deal(trainer.random)[:4]:
         with Recorder() as recorder:
             trainer.step(texts)
@@ -158,13 +159,53 @@ def test_every_step_launches_the_same_kernels(name, planted):
     assert steps[1] == steps[2] == steps[3] != []
 
 
-@pytest.mark.parametrize("name", RECIPES)
-def test_a_step_never_reads_the_device(name, planted, monkeypatch):
+def assert_steps_without_values(network, lemmas, extra):
     """A tensor on the meta device has no values: reading one, or mixing in a host tensor, fails."""
-    monkeypatch.setattr(torch, "_sample_dirichlet", torch.rand_like)  # it has no meta kernel
-    network = trainer_for(name, planted).network.to("meta")
-    sentences = np.zeros((400, 48)) if RECIPES[name].reads_sentences else None
-    batches = Batches(Texts(planted.corpus.lemmas, torch.device("meta"), sentences), 20)
+    batches = Batches(Texts(lemmas, torch.device("meta"), extra), 20)
     trainer = Trainer(network, torch.optim.SGD(network.parameters()), batches, seed=0)
     trainer.step(batches.deal(trainer.random)[0])
     assert network.table.vectors.grad.is_meta
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_every_step_launches_the_same_kernels(name, planted):
+    assert_steps_alike(trainer_for(name, planted))
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_a_step_never_reads_the_device(name, planted, monkeypatch):
+    monkeypatch.setattr(torch, "_sample_dirichlet", torch.rand_like)  # it has no meta kernel
+    network = trainer_for(name, planted).network.to("meta")
+    sentences = np.zeros((400, 48)) if RECIPES[name].reads_sentences else None
+    assert_steps_without_values(network, planted.corpus.lemmas, sentences)
+
+
+FEATURE_NETWORKS = [
+    ("stc2-lsa", {}),
+    ("stc2-lsa", {"network": "lstm", "pooling": "max"}),
+    ("stc2-lsa", {"network": "gru", "pooling": "last"}),
+    ("recnn", {}),
+]
+
+
+@pytest.mark.parametrize(("name", "options"), FEATURE_NETWORKS, ids=str)
+def test_a_feature_networks_step_could_be_replayed_too(name, options, planted):
+    lemmas = planted.corpus.lemmas
+    trainer = planted.create(name, options=options).trainer(lemmas, planted.vectors, 4, CPU)
+    assert_steps_alike(trainer)
+    network, bits = trainer.network.to("meta"), np.zeros((len(lemmas), 6))
+    assert_steps_without_values(network, lemmas, bits)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize(("name", "options"), FEATURE_NETWORKS, ids=str)
+def test_a_feature_network_learns_on_a_gpu_what_it_does_on_a_cpu(name, options, planted):
+    gpu, cpu = (planted.fit(name, options=options, device=on).history for on in ("cuda", "cpu"))
+    assert gpu[-1]["loss"] == pytest.approx(cpu[-1]["loss"], rel=0.2)
+
+
+def test_ridge_regression_stays_put_once_it_has_converged():
+    features = sparse.csr_array(np.eye(2, dtype=np.float32)[[0, 1] * 10])
+    targets = np.random.default_rng(0).normal(size=(20, 200)).astype(np.float32)
+    table, _ = fit_table(features, None, targets, penalty=1, passes=200)
+    np.testing.assert_allclose(table, features.T @ targets / 11, atol=1e-5)

@@ -1,6 +1,7 @@
 """STC2's operations and encoders, against cases worked by hand and versions that read one text."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -167,7 +168,7 @@ def plain_tree(network, words):
     nodes, everything, total_error = [(word, 1) for word in words], list(words), 0.0
     while len(nodes) > 1:
         joins = []
-        for (left, n_left), (right, n_right) in zip(nodes, nodes[1:], strict=False):
+        for (left, n_left), (right, n_right) in pairwise(nodes):
             parent = F.normalize(network.compose(torch.cat([left, right])).tanh(), dim=0)
             new_left, new_right = network.decompose(parent).chunk(2)
             error = n_left * left.dist(new_left) ** 2 + n_right * right.dist(new_right) ** 2

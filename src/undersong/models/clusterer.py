@@ -38,17 +38,20 @@ class Clusterer(ABC):
 
     @abstractmethod
     def learn(self, lemmas: Tokens, vectors: WordVectors | None, n_topics: int) -> State:
-        """All that `represent` needs. It is kept as `self.learned`."""
+        """All that `represent` needs."""
 
     @abstractmethod
     def represent(self, lemmas: Tokens) -> np.ndarray | sparse.csr_array:
         """A row for each text, which does not depend on the other texts."""
 
+    def adopt(self, learned: State) -> None:
+        self.learned = learned
+
     def fit(self, corpus: Corpus, vectors: WordVectors | None) -> None:
         lemmas = corpus.lemmas
         words = weigh_words(lemmas, inverse_frequencies(lemmas))
         n_topics = topic_count_from_words(words, self.settings)
-        self.learned = self.learn(lemmas, vectors, n_topics)
+        self.adopt(self.learn(lemmas, vectors, n_topics))
         self.centres = find_centres(self._points(lemmas), n_topics, self.settings.seed)
 
     def recognises(self, corpus: Corpus) -> np.ndarray:
@@ -66,10 +69,11 @@ class Clusterer(ABC):
         return self.learned | {"centres": self.centres, "options": asdict(self.options)}
 
     def set_state(self, state: State) -> None:
-        self.learned = dict(state)
-        self.centres = self.learned.pop("centres")
+        learned = dict(state)
+        self.centres = learned.pop("centres")
         # A later release may have other defaults.
-        self.options = replace(self.options, **self.learned.pop("options"))
+        self.options = replace(self.options, **learned.pop("options"))
+        self.adopt(learned)
 
     def _points(self, lemmas: Tokens) -> np.ndarray | sparse.csr_array:
         rows = self.represent(lemmas)

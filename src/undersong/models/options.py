@@ -23,6 +23,7 @@ class Rules:
     choices: Mapping[str, Collection[str]] = field(default_factory=dict)
     shares: Collection[str] = ()
     may_be_zero: Collection[str] = ()
+    limits: Mapping[str, int] = field(default_factory=dict)
 
     def override(self, base: Any, settings: ModelSettings, known: Collection[str]) -> Any:
         """The dataclass `base` with the user's options, which must be among `known`."""
@@ -43,6 +44,8 @@ class Rules:
             return None if isinstance(value, bool) else "true or false"
         valid = type(value) in (int, kind) and math.isfinite(value)
         number = "a whole number" if kind is int else "a number"
+        if valid and value > self.limits.get(name, math.inf):
+            return f"at most {self.limits[name]}"
         if name in self.shares:
             return None if valid and 0 <= value < 1 else "at least 0 and below 1"
         if name in self.may_be_zero:

@@ -8,16 +8,13 @@ from undersong.core.corpus import Tokens
 from undersong.core.model import State
 from undersong.core.vocabulary import WordVectors
 from undersong.models.clusterer import Clusterer
-from undersong.models.options import Rules
 from undersong.models.reducing.reductions import (
-    CHOICES,
     REDUCTIONS,
+    RULES,
     Projection,
     Reducer,
     ReductionOptions,
 )
-
-RULES = Rules(CHOICES, may_be_zero={"code_length"})
 
 
 class Reduced(Clusterer):

@@ -60,12 +60,15 @@ class NetworkClusterer(Clusterer):
             self.history = trainer.fit(epochs)
         return {name: value.cpu().numpy() for name, value in trainer.network.state_dict().items()}
 
-    @torch.no_grad()
-    def represent(self, lemmas: Tokens) -> np.ndarray:
+    def adopt(self, learned: State) -> None:
+        super().adopt(learned)
         with seeded(0, CPU):
-            network = self.network_for(self.learned).double().eval()
-        network.load_state_dict({name: torch.tensor(value) for name, value in self.learned.items()})
-        features = np.empty((len(lemmas), network.size), dtype=np.float32)
+            self.network = self.network_for(learned).double().eval().requires_grad_(False)
+        self.network.load_state_dict({name: torch.tensor(value) for name, value in learned.items()})
+
+    def represent(self, lemmas: Tokens) -> np.ndarray:
+        """On the CPU in double precision, so that batch mates cannot change a text's features."""
+        features = np.empty((len(lemmas), self.network.size), dtype=np.float32)
         for rows, batch in Texts(lemmas.first(self.max_length), CPU, dtype=torch.float64).chunks():
-            features[rows] = network.features(batch).numpy()
+            features[rows] = self.network.features(batch).numpy()
         return features

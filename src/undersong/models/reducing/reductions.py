@@ -15,6 +15,7 @@ from undersong.models.distilled.table import fit_table
 from undersong.models.grouping.graph import neighbour_graph, shared_word_graph
 from undersong.models.grouping.vectors import unit
 from undersong.models.learning.word_table import standardise
+from undersong.models.options import Rules
 from undersong.models.reducing.spectral import eigenmap, preserve_locality
 from undersong.models.reducing.weights import inverse_frequencies, weigh_words
 
@@ -38,7 +39,11 @@ class ReductionOptions:
     graph: str = "meaning"
 
 
-CHOICES = {"weighting": ("tf", "tfidf"), "graph": ("meaning", "words")}
+RULES = Rules(
+    choices={"weighting": ("tf", "tfidf"), "graph": ("meaning", "words")},
+    may_be_zero={"code_length"},
+    limits={"code_length": MAX_CODE_LENGTH},
+)
 
 
 @dataclass(frozen=True)

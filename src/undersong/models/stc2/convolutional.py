@@ -1,6 +1,6 @@
 """The dynamic CNN: twice a wide convolution, folding, k-max pooling and tanh."""
 
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
@@ -14,6 +14,9 @@ MAPS = (12, 8)
 TOP_K = 5
 FOLDED = 4
 """Two foldings make one row of this many."""
+
+_LAYOUTS: WeakKeyDictionary[Layout, tuple[Layout, Layout, Layout]] = WeakKeyDictionary()
+"""All training batches share them, and a CUDA graph reads them for as long as it is replayed."""
 
 
 class Convolution(nn.Module):
@@ -38,7 +41,9 @@ class DynamicCnn(nn.Module):
 
     def forward(self, words: Tensor, batch: Batch) -> Tensor:
         """Tokens x dimensions, zero for padding, to texts x features."""
-        wide, middle, top = _layouts(batch.layout)
+        if batch.layout not in _LAYOUTS:
+            _LAYOUTS[batch.layout] = _layouts(batch.layout)
+        wide, middle, top = _LAYOUTS[batch.layout]
         lengths = batch.lengths[:, 0].long()
         k = ((lengths + 1) // 2).clamp_min(TOP_K)
         slots = wide.starts[batch.layout.rows] + batch.layout.positions
@@ -49,9 +54,8 @@ class DynamicCnn(nn.Module):
         return maps.view(-1, len(k), TOP_K).transpose(0, 1).flatten(1)
 
 
-@lru_cache(1)
 def _layouts(layout: Layout) -> tuple[Layout, Layout, Layout]:
-    """Of the first convolution, the second, and the features. All training batches share them."""
+    """Of the first convolution, the second, and the features."""
     widths, device = layout.widths, layout.rows.device
     return (
         Layout(widths + OVERHANG, device),

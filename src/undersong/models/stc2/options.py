@@ -1,10 +1,10 @@
 """The hyperparameters of STC2: what works, and what the paper used."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from undersong.core.settings import ModelSettings
-from undersong.models.options import Rules
-from undersong.models.reducing.reductions import CHOICES, REDUCTIONS, ReductionOptions
+from undersong.models.reducing import reductions
+from undersong.models.reducing.reductions import REDUCTIONS, ReductionOptions
 
 
 @dataclass(frozen=True)
@@ -23,15 +23,15 @@ class Options(ReductionOptions):
 
 
 PAPER = Options(graph="words", optimiser="adagrad", learning_rate=0.01, table_rate=0.01)
-RULES = Rules(
-    CHOICES
-    | {
+RULES = replace(
+    reductions.RULES,
+    choices={
+        **reductions.RULES.choices,
         "network": ("cnn", "lstm", "gru"),
         "pooling": ("last", "mean", "max"),
         "optimiser": ("adam", "adagrad"),
     },
     shares={"dropout"},
-    may_be_zero={"code_length"},
 )
 SHARED = "network dimensions dropout batch_size optimiser learning_rate table_rate".split()
 
