@@ -3,8 +3,10 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
@@ -42,7 +44,9 @@ class StoredJob:
         mark = uuid4().hex
         environment = os.environ | environment | {"TEST_RUN": mark}
         pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
-        with psutil.Popen(command, env=environment, **pipes) as run:
+        # A shell's background job, which this may be, hands down a deaf ear to Ctrl-C.
+        listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        with psutil.Popen(command, env=environment, preexec_fn=listen, **pipes) as run:
             run.wait_for_line = lambda start: next(ln for ln in run.stderr if ln.startswith(start))
             try:
                 yield run

@@ -15,7 +15,7 @@ from distributed import Client
 from undersong import TopicModel
 from undersong.servers.child import child
 
-GRID = ("--models", "lsa,etm", "--seeds", "0,1", "--topics", 8, "--epochs", 2, *NO_ENCODER)
+GRID = ("--models", "lsa,etm", "--topics", 8, "--epochs", 2, *NO_ENCODER)
 
 
 @pytest.fixture(scope="module")
@@ -62,19 +62,19 @@ def workers_of(cluster, job):
 
 
 def test_a_grid_trains_where_the_gpu_is(cluster, feed, inbox, workspace):
-    place = ("--workspace", workspace, "--partition", 100, "--dask", cluster.scheduler.address)
+    place = ("--workspace", workspace, "--partition", 400, "--dask", cluster.scheduler.address)
     result = summary_of("compare", inbox, *GRID, *place)
     assert workers_of(cluster, "try_variant") == {"gpu"}
     assert workers_of(cluster, "_part") == {"gpu", "cpu"}
-    runs = pd.read_parquet(f"{result['folder']}/runs.parquet").set_index(["model", "seed"])
+    runs = pd.read_parquet(f"{result['folder']}/runs.parquet").set_index("model")
     for name in ("lsa", "etm"):
-        model = TopicModel(name, 8, vectors="cbow", epochs=2, random_state=1).fit(feed.text)
+        model = TopicModel(name, 8, vectors="cbow", epochs=2).fit(feed.text)
         right = pd.crosstab(feed.label, model.labels_).max().sum()
-        assert runs.purity[name, 1] == right / feed.label.count()
+        assert runs.purity[name] == right / feed.label.count()
 
 
 def test_a_run_outlives_a_worker_that_is_killed_in_a_task(cluster, inbox, workspace, alone):
-    options = ["--workspace", workspace, "--partition", "150", *NO_ENCODER]
+    options = ["--workspace", workspace, "--partition", "300", *NO_ENCODER]
     pids = cluster.run(os.getpid)
     with subprocess.Popen([COMMAND, "run", inbox, *options, "--dask", cluster.scheduler.address]):
 

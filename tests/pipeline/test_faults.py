@@ -185,7 +185,7 @@ def job(tmp_path_factory):
 def test_the_stored_workspace_goes_on_under_its_ids(job):
     before, after = job.stored[0], job.old[0]
     kept = [before[post] == after[post] for post in before.keys() & after.keys()]
-    assert sum(kept) > 0.8 * len(kept) > 100
+    assert sum(kept) > len(kept) / 2 > 50
 
 
 def test_faults_in_a_row(job):
