@@ -78,7 +78,7 @@ def test_thinning_keeps_proportions_and_small_topics():
 def test_periods_are_few_and_lose_no_post(offsets, stretch):
     days = pd.Timestamp("1990-01-01") + pd.to_timedelta(sorted(offsets), "D") * stretch
     counts = np.tile([3, 1], (len(days), 1))
-    timeline = Timeline.daily(trends_of(days, counts), [1, 0]).overview()
+    timeline = Timeline.daily(trends_of(days, counts), [1, 0]).overview("1990-01-01")
     assert len(timeline.totals) <= MAX_PERIODS
     assert timeline.posts.sum().tolist() == [len(days), 3 * len(days)]
     assert set(timeline.heights(0, 10)) <= {10, None}
@@ -86,6 +86,14 @@ def test_periods_are_few_and_lose_no_post(offsets, stretch):
 
 def test_a_stray_old_post_leaves_the_days_as_they_are():
     days = pd.to_datetime(["1999-01-01", "2026-03-02", "2026-03-04"])
-    timeline = Timeline.daily(trends_of(days, np.array([[1], [500], [400]])), [0]).overview()
+    timeline = Timeline.daily(trends_of(days, np.array([[1], [500], [400]])), [0]).overview(
+        "1999-01-01"
+    )
     assert timeline.unit == "day"
     assert timeline.totals.fillna(-1).tolist() == [500, -1, 400]
+
+
+def test_a_night_with_a_long_history_shows_its_latest_days():
+    days = pd.date_range(end="2026-03-08", periods=400)
+    timeline = Timeline.daily(trends_of(days, np.ones((400, 1))), [0]).overview("2026-03-02")
+    assert timeline.totals.index.to_timestamp().equals(days[-MAX_PERIODS:])

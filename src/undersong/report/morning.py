@@ -57,7 +57,7 @@ def render_report(
     topics = topics.sort_values("posts", ascending=False, kind="stable")
     ids, rows = topics["topic"].tolist(), topics.to_dict("records")
     daily = Timeline.daily(trends, ids)
-    timeline = daily.overview() if ids else None
+    timeline = daily.overview(window.first) if ids and window else None
     changes = window and Changes(window, trends, daily, sample)
     points = None
     if ids:
@@ -86,7 +86,7 @@ def render_report(
 
 
 def _by_size(groups: np.ndarray, posts: np.ndarray) -> pd.Series:
-    """Numbered from the group with most posts, so that colours seldom change between nights."""
+    """Numbered from the group with most posts, which takes the first colour."""
     order = np.argsort(-np.bincount(groups, posts), kind="stable")
     return pd.Series(np.argsort(order)[groups])
 

@@ -42,13 +42,17 @@ class Timeline:
         periods = pd.period_range(later[0] if len(later) else last, last)
         return type(self)(self.posts.reindex(periods), self.totals.reindex(periods))
 
-    def overview(self) -> "Timeline | None":
-        """In the shortest periods that fit; None if there is nothing to follow over time."""
+    def overview(self, since: str) -> "Timeline | None":
+        """In the shortest periods that cover the days `since`, and as much before as fits.
+
+        None if there is nothing to follow over time.
+        """
         days = self.totals.dropna()
         if len(days) < 2:
             return None
         room = min(MAX_PERIODS, MAX_CELLS // self.posts.shape[1])
         first, last = (days.cumsum() > STRAY_SHARE * days.sum()).idxmax(), days.index[-1]
+        first = max(first, pd.Period(since, "D"))
         unit = next((u for u in UNITS if (last.asfreq(u) - first.asfreq(u)).n < room), "Y")
         periods = self.totals.index.asfreq(unit)
         summed = Timeline(

@@ -3,6 +3,7 @@
 "use strict";
 document.documentElement.classList.add("live");
 
+const GROUPS = 10; // the colours --g0 to --g9
 const data = JSON.parse(document.getElementById("data").textContent);
 const one = (selector, within = document) => within.querySelector(selector);
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
@@ -91,6 +92,7 @@ const BESIDE = [[0.56, 0], [-0.56, 0], [0, -0.85], [0, 0.85], [0.45, -0.75], [0.
  * Keep the chart in `box` drawn for its width and the colour scheme. `build()` returns:
  *   plot    a Bokeh figure
  *   labels  {node, x, y, places}, most important first; one that finds no free place is hidden
+ *   gap     optionally, the pixels to keep between labels
  *   marks   {x, y, lines}: where the pointer or the arrow keys bring up a tip
  *   solid   optionally, {x, y} that no label may cover
  *   markAt  optionally, the mark at a point, where that is not the nearest one
@@ -104,7 +106,7 @@ function chart(box, build) {
     view?.remove();
     view = undefined;
     box.replaceChildren(holder, layer);
-    drawn = { labels: [], solid: [], ...build() };
+    drawn = { labels: [], solid: [], gap: 0, ...build() };
     layer.append(...drawn.labels.map((label) => label.node));
     for (const label of drawn.labels) label.size = [label.node.offsetWidth, label.node.offsetHeight];
     view = await Bokeh.Plotting.show(drawn.plot, holder);
@@ -120,7 +122,7 @@ function chart(box, build) {
       const at = screen(anchor);
       const inside = (centre) => centre.every((c, axis) => c >= size[axis] / 2 && c <= room[axis] - size[axis] / 2);
       const clear = (centre) => (other) =>
-        centre.some((c, axis) => Math.abs(c - other.centre[axis]) >= (size[axis] + other.size[axis]) / 2);
+        centre.some((c, axis) => Math.abs(c - other.centre[axis]) >= (size[axis] + other.size[axis]) / 2 + drawn.gap);
       const centre = places
         .map((place) => at.map((c, axis) => c + place[axis] * size[axis]))
         .find((centre) => inside(centre) && taken.every(clear(centre)));

@@ -8,7 +8,7 @@ const nameOf = (row) => (row.embeddings === "none" ? row.model : `${row.model} $
 function tradeOff(across, up, isTime) {
   const rows = board.filter((row) => Number.isFinite(row[across]) && Number.isFinite(row[up]));
   const marks = rows.map((row) => ({
-    row, x: isTime ? Math.max(row[across], 0.01) : row[across], y: row[up], group: models.indexOf(row.model) % 10,
+    row, x: isTime ? Math.max(row[across], 0.01) : row[across], y: row[up], group: models.indexOf(row.model) % GROUPS,
     lines: [nameOf(row), ...[up, across].map((metric) => `${labelOf(metric)}: ${row[metric].toFixed(3)}`)],
   }));
   const spread = ({ row }) => row[`${up}_std`] ?? 0;

@@ -1,20 +1,21 @@
 // The morning report. Here a topic is its position in `data.ids`, which has the largest first.
 const { ids, names, timeline, points } = data;
 const BANDS = 18;
-const MAP_LABELS = 150;
+const MARKERS = { new: "star", rising: "triangle", fading: "inverted_triangle" };
 const count = (number) => number.toLocaleString("en");
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
 const flagged = (topic) => Boolean(data.signals[topic]);
 const flaggedFirst = range(ids.length).sort((a, b) => flagged(b) - flagged(a));
 
+function shade(colour, grey, share) {
+  const channels = [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
+  return `rgb(${channels.map((channel) => Math.round(channel + share * (grey - channel)))})`;
+}
+
 function colours() {
-  const groups = range(10).map((group) => theme(`g${group}`));
+  const groups = range(GROUPS).map((group) => theme(`g${group}`));
   const shades = [[255, 0], [255, 0.36], [0, 0.2], [255, 0.18], [0, 0.1]];
-  return data.groups.map((group, topic) => {
-    const [grey, share] = shades[data.shades[topic] % shades.length];
-    const channels = [1, 3, 5].map((at) => parseInt(groups[group].slice(at, at + 2), 16));
-    return `rgb(${channels.map((channel) => Math.round(channel + share * (grey - channel)))})`;
-  });
+  return data.groups.map((group, topic) => shade(groups[group], ...shades[data.shades[topic] % shades.length]));
 }
 
 function topicLabel(topic) {
@@ -121,19 +122,52 @@ function edge(levels, periods) {
   });
 }
 
+/** From the bottom: each group's largest topics and its rest, the flagged topics, and other posts. */
+function chooseBands() {
+  const { totals, posts } = timeline, colour = colours();
+  const sum = (topics) => totals.map((_, period) => topics.reduce((sum, topic) => sum + posts[topic][period], 0));
+  const own = (topic) => ({ topic, name: names[topic], posts: posts[topic], colour: colour[topic], node: topicLabel(topic) });
+  const [shown, smaller] = [flaggedFirst.slice(0, BANDS), flaggedFirst.slice(BANDS)];
+  const bands = range(GROUPS).flatMap((group) => {
+    const inGroup = (topic) => data.groups[topic] === group;
+    const largest = shown.filter((topic) => inGroup(topic) && !flagged(topic)).map(own);
+    const rest = smaller.filter(inGroup);
+    if (rest.length < 2) return [...largest, ...rest.map(own)];
+    const name = `${rest.length} more, such as ${names[rest[0]]}`;
+    const node = element("span", { className: `g${group} faint` }, name);
+    return [...largest, { name, posts: sum(rest), colour: shade(theme(`g${group}`), 255, 0.55), node }];
+  });
+  const counted = sum(range(ids.length));
+  const others = { name: "Other posts", posts: totals.map((total, period) => total - counted[period]), colour: theme("line") };
+  return [...bands, ...shown.filter(flagged).map(own), others];
+}
+
+function bandLabels(bands, last, top) {
+  const places = [0, -0.2, 0.2, -0.4, 0.4, -0.7].map((dy) => [0.5, dy]);
+  const labels = bands
+    .filter((band) => band.node)
+    .sort((a, b) => flagged(b.topic) - flagged(a.topic) || b.posts[last] - a.posts[last])
+    .map(({ node, middle }) => ({ node, x: timeline.totals.length - 0.65, y: middle(last), places }));
+  const others = bands.at(-1), depths = others.high.map((high, period) => high - others.low[period]);
+  const deepest = depths.indexOf(Math.max(...depths));
+  if (depths[deepest] > top / 20) {
+    const node = element("span", { className: "bare" }, others.name);
+    labels.push({ node, x: deepest, y: others.middle(deepest), places: [[deepest ? -0.3 : 0.3, 0]] });
+  }
+  for (const x of timeline.feedChanges) {
+    labels.push({ node: element("span", {}, "Feed change"), x, y: others.high[x], places: [[0, -0.6], [-0.4, -0.6]] });
+  }
+  return labels;
+}
+
 function topicsOverTime(box) {
-  const { totals, posts } = timeline;
+  const { totals } = timeline;
   const asShare = one("[data-measure=share]").ariaPressed === "true";
   const periods = range(totals.length).filter((period) => totals[period]);
-  const stretches = [];  // a period without data breaks the bands
+  const stretches = []; // a period without data breaks the bands
   for (const period of periods) totals[period - 1] ? stretches.at(-1).push(period) : stretches.push([period]);
 
-  const colour = colours();
-  const shown = flaggedFirst.slice(0, BANDS);
-  shown.sort((a, b) => flagged(a) - flagged(b) || data.groups[a] - data.groups[b] || a - b);
-  const bands = shown.map((topic) => ({ topic, name: names[topic], posts: posts[topic], colour: colour[topic] }));
-  const rest = totals.map((total, period) => shown.reduce((left, topic) => left - posts[topic][period], total));
-  bands.push({ name: "Other posts", posts: rest, colour: theme("line") });
+  const bands = chooseBands();
   let level = totals.map(() => 0);
   for (const band of bands) {
     band.low = level;
@@ -142,43 +176,29 @@ function topicsOverTime(box) {
   }
 
   const margin = box.clientWidth < 600 ? 116 : 240;
-  const top = Math.max(...level) * (asShare ? 1 : 1.03);
+  const top = asShare ? 1 : 1.03 * Math.max(...level);
   const plot = timeFigure(box.clientWidth - margin - 50, top, asShare ? "0%" : "0,0", {
-    min_border_right: margin, min_border_top: timeline.feedChanges.length ? 34 : 18,
+    min_border_right: margin, min_border_left: 56, min_border_top: timeline.feedChanges.length ? 34 : 18,
   });
   for (const band of bands) {
     const outlines = stretches.map((run) => [...edge(band.low, run), ...edge(band.high, run).reverse()]);
     const [xs, ys] = [0, 1].map((axis) => outlines.map((outline) => outline.map((corner) => corner[axis])));
     plot.patches({ xs, ys, fill_color: band.colour, line_color: theme("card"), line_width: 0.6 });
   }
-  for (const { row, period, signal } of timeline.signals.filter(({ row }) => shown.includes(row))) {
-    plot.scatter({
-      x: [period], y: [bands[shown.indexOf(row)].middle(period)], size: signal === "new" ? 15 : 11,
-      marker: { new: "star", rising: "triangle", fading: "inverted_triangle" }[signal],
-      fill_color: theme("card"), line_color: theme("ink"),
-    });
-  }
+  const bandOf = ({ row }) => bands.find((band) => band.topic === row);
+  const signals = timeline.signals.filter(bandOf);
+  plot.scatter({
+    x: signals.map(({ period }) => period), y: signals.map((found) => bandOf(found).middle(found.period)),
+    marker: signals.map(({ signal }) => MARKERS[signal]), size: 13, fill_color: "white", line_color: "#1b1f27",
+  });
 
-  const last = periods.at(-1);
-  const named = bands.slice(0, -1).sort((a, b) => flagged(b.topic) - flagged(a.topic) || b.posts[last] - a.posts[last]);
-  const places = [0, -0.2, 0.2, -0.4, 0.4, -0.7].map((dy) => [0.5, dy]);
-  const labels = named.map((band) => ({ node: topicLabel(band.topic), x: totals.length - 0.65, y: band.middle(last), places }));
-  const others = bands.at(-1), depths = others.high.map((high, period) => high - others.low[period]);
-  const deepest = depths.indexOf(Math.max(...depths));
-  if (depths[deepest] > top / 20) {
-    const node = element("span", { className: "bare" }, others.name);
-    labels.push({ node, x: deepest, y: others.middle(deepest), places: [[0, 0], [-0.5, 0]] });
-  }
-  for (const x of timeline.feedChanges) {
-    labels.push({ node: element("span", {}, "Feed change"), x, y: level[x], places: [[0, -0.6], [-0.4, -0.6]] });
-  }
   const marks = periods.flatMap((x) =>
     bands.filter((band) => band.posts[x]).map((band) => (
       { x, y: band.middle(x), band, lines: periodLines(band.name, band.posts[x], x, band.topic) }
     )),
   );
   const markAt = (x, y) => marks.find((m) => m.x === Math.round(x) && m.band.low[m.x] <= y && y < m.band.high[m.x]);
-  return { plot, labels, marks, markAt };
+  return { plot, labels: bandLabels(bands, periods.at(-1), top), marks, markAt };
 }
 
 function startTrends(box) {
@@ -206,11 +226,11 @@ function mapOfPosts(box) {
   plot.scatter({ x, y, size: 6 * size, fill_color, fill_alpha: 0.018, line_color: null });
   plot.scatter({ x, y, size, fill_color, fill_alpha: 0.85, line_color: null });
   const marks = points.topic.map((topic, at) => ({ x: x[at], y: y[at], topic, lines: [names[topic], points.text[at]] }));
-  const labels = flaggedFirst.slice(0, MAP_LABELS).flatMap((topic) => {
+  const labels = flaggedFirst.slice(0, 300).flatMap((topic) => {
     const own = marks.filter((mark) => mark.topic === topic);
     return own.length ? [{ ...densest(own), node: topicLabel(topic), places: OVER }] : [];
   });
-  return { plot, labels, marks };
+  return { plot, labels, marks, gap: labels.length > 25 ? 22 : 0 };
 }
 
 function startMap(box) {
