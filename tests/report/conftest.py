@@ -11,7 +11,7 @@ def browser():
     if not path:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("There is no Chromium on the PATH.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
 
 
 @pytest.fixture
@@ -19,13 +19,17 @@ def visit(browser):
     """Opens a file. The test fails if the page asks for anything, complains or shows a dialog."""
     pages, trouble = [], []
 
-    def open_page(path, **options):
+    def new_page(path, **options):
         page = browser.new_page(offline=True, **options)
         pages.append(page)
         page.on("request", lambda sent: sent.url == path.as_uri() or trouble.append(sent.url))
         page.on("console", lambda said: said.type == "info" or trouble.append(said.text))
         page.on("pageerror", lambda error: trouble.append(error.stack))
         page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+        return page
+
+    def open_page(path, page=None, **options):
+        page = page or new_page(path, **options)
         page.goto(path.as_uri())
         if options.get("java_script_enabled", True):
             page.wait_for_function("() => !document.querySelector('[aria-busy]')")

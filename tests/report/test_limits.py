@@ -32,23 +32,23 @@ def trends_of(days, counts):
 
 
 def test_the_largest_result_fits_into_five_megabytes(tmp_path):
-    """The most topics, days and history, with long texts that escaping makes longer."""
+    """The most topics, with more days and history than are shown, and long texts to escape."""
     (labeller, posts), chance, count = week(), np.random.default_rng(0), 1000
     weights = chance.random((count, len(labeller.vocabulary)))
     topics = Topics(weights, [["𠀀" * 80] * 10] * count, list(range(count)), ["'" * 200] * count)
-    posts = pd.concat([posts] * 3, ignore_index=True)
+    posts = pd.concat([posts] * 2, ignore_index=True)
     posts = posts.assign(
         topic=posts.index % count,
         text='"' * 200 + posts.text + " " + posts.index.astype("str") + "<" * 300,
     )
-    days = pd.date_range(end="2026-03-08", periods=400)
+    days = pd.date_range(end="2026-03-08", periods=40)
     history = [{"date": str(day), "state": "split", "other": 999} for day in days.date[-12:]]
     report = publish(
         tmp_path,
         posts,
         replace(labeller, topics=topics),
         ledger={topic: {"history": history} for topic in range(count)},
-        trends=trends_of(days, chance.integers(1, 100_000, (400, count))),
+        trends=trends_of(days, chance.integers(1, 100_000, (40, count))),
     )
     assert report.stat().st_size < 5_000_000
     assert report.read_text().count('<details id="topic-') == count

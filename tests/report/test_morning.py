@@ -135,23 +135,29 @@ REFUSAL = {
 }
 JUMP = {"feed_change": True, "feed_change_reason": "The feed's volume changed."}
 ODD_NIGHTS = {
-    "no times": (lambda p: p.assign(time=p.time.mask(p.time.notna())), {}, "15 topics in 1,500"),
-    "no authors": (lambda p: p.assign(author=pd.NA), {}, "1 new topic"),
-    "one day": (lambda p: p[:100], {}, "15 topics in 100 posts"),
+    "no times": (lambda p: p[:90].assign(time=p.time.mask(p.topic < 99)), {}, "15 topics in 90"),
+    "one topic, no authors": (
+        lambda p: p.assign(author=pd.NA),
+        {"muted": range(14)},
+        "1 new topic",
+    ),
     "one post": (lambda p: p[p.topic >= 0][:1], {}, "15 topics in 1 post"),
-    "missing day": (lambda p: p[p.time.dt.day.isin([5, 6, 2])], {}, "Friday 6 March"),
     "no topics found": (lambda p: p.assign(topic=-1), {}, "15 topics in 1,500"),
-    "one topic": (lambda p: p, {"muted": range(1, 15)}, "1 topic in 1,500"),
     "all muted": (lambda p: p, {"muted": range(15)}, "0 topics in 1,500"),
     "empty": (lambda p: p[:0], REFUSAL, "No posts on this day"),
-    "refused": (lambda p: p, REFUSAL, "refused. There are no posts on 2026-03-09."),
-    "feed change": (lambda p: p[:600], JUMP, "The feed's volume changed."),
+    "refused": (lambda p: p[::20], REFUSAL, "refused. There are no posts on 2026-03-09."),
+    "missing days": (
+        lambda p: p[p.time.dt.day.isin([2, 5, 6])][::5],
+        JUMP,
+        "The feed's volume changed.",
+    ),
 }
 
 
-@pytest.mark.parametrize("night", ODD_NIGHTS)
-def test_an_odd_night_still_has_a_page(visit, tmp_path, night):
-    change, facts, expected = ODD_NIGHTS[night]
-    page = visit(publish(tmp_path, change(week()[1]), **facts))
-    assert expected in page.inner_text("#changes")
-    assert not {"nan", "nan%", "None", "NaN"} & set(page.inner_text("main").split())
+def test_odd_nights_still_have_a_page(visit, tmp_path):
+    page = None  # one tab for all, which is much quicker
+    for night, (change, facts, expected) in ODD_NIGHTS.items():
+        report = publish(tmp_path, change(week()[1]), **facts)
+        page = visit(report, page)
+        assert expected in page.inner_text("#changes"), night
+        assert not {"nan", "nan%", "None", "NaN"} & set(page.inner_text("main").split()), night

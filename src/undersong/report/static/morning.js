@@ -223,7 +223,8 @@ function mapOfPosts(box) {
   const { plot, x, y } = plane(box, points), colour = colours();
   const fill_color = points.topic.map((topic) => colour[topic]);
   const size = Math.min(Math.sqrt((box.clientWidth * box.clientHeight) / x.length) / 3.1, 10);
-  plot.scatter({ x, y, size: 6 * size, fill_color, fill_alpha: 0.018, line_color: null });
+  const few = (values) => values.filter((_, at) => at % 4 === 0); // a glow behind every post is slow
+  plot.scatter({ x: few(x), y: few(y), size: 6 * size, fill_color: few(fill_color), fill_alpha: 0.05, line_color: null });
   plot.scatter({ x, y, size, fill_color, fill_alpha: 0.85, line_color: null });
   const marks = points.topic.map((topic, at) => ({ x: x[at], y: y[at], topic, lines: [names[topic], points.text[at]] }));
   const labels = flaggedFirst.slice(0, 300).flatMap((topic) => {
