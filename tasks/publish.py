@@ -36,8 +36,8 @@ def announce(workspace: Workspace) -> None:
     is_sent = sent.exists() and sent.read_text() == result.folder.name
     if result.summary["command"] == "nightly" and not is_sent:
         webhook.notify(result.summary)
-        create_markdown_artifact(digest_markdown(result.summary), key="undersong-digest")
         sent.write_text(result.folder.name)
+        create_markdown_artifact(digest_markdown(result.summary), key="undersong-digest")
 
 
 mend_model = plain_task(releasing.mend_model)

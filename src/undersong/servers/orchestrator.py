@@ -26,6 +26,7 @@ LOGGING = {
 CLIENT_SETTINGS = {
     "PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED": "false",
     "PREFECT_API_REQUEST_TIMEOUT": "300",  # the first request waits for the database to be made
+    "PREFECT_CLIENT_MAX_RETRIES": "2",  # enough for a busy database; a dead child stays dead
 }
 SERVER_SETTINGS = {
     "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
