@@ -13,7 +13,7 @@ from undersong.config import Config
 from undersong.core.progress import track
 from undersong.core.spreading import spread
 from undersong.feeds.accounting import account_for
-from undersong.feeds.export import check_output, export
+from undersong.feeds.export import check_output, export, require_room
 from undersong.feeds.files import find_files
 from undersong.feeds.reconciling import reconcile
 from undersong.feeds.spooling import spool
@@ -40,13 +40,14 @@ def assign_files(inputs: Sequence[str], output: Path, config: Config) -> dict[st
 
     with spool(files, config.feed, config.partition) as (parts, _):
         outcomes = reconcile([part.read for part in parts])
+        rows = account_for(outcomes)
+        rows["posts"] += rows.pop("quarantined")
+        require_room(output, rows["posts"])
         tables = (
             outcome.apply(part.read(["id", "time", "text", "author"]))
             for part, outcome in zip(track(parts, "assigning"), outcomes, strict=True)
         )
         export(counted(spread(partial(label_part, model, device), tables)), output)
-    rows = account_for(outcomes)
-    rows["posts"] += rows.pop("quarantined")
     return {"output": str(output), "rows": rows, "statuses": dict(statuses.most_common())}
 
 

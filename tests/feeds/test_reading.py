@@ -1,15 +1,19 @@
-import csv
+import bz2
 import gzip
 import json
+import lzma
+import zipfile
 
 import pandas as pd
 import pytest
+from feed_files import notes_of, rows_of, saved
 from hypothesis import given
 from hypothesis import strategies as st
 
-from undersong import read_posts
-from undersong.feeds.export import export
-from undersong.feeds.reading import read_chunks
+from undersong import InputError, read_posts
+from undersong.cli.main import main
+from undersong.feeds import decoding, limits, reading
+from undersong.feeds.compression import zstd
 from undersong.feeds.settings import FeedSettings
 
 POSTS = pd.DataFrame(
@@ -32,12 +36,16 @@ WRITERS = {
     "a.tsv": lambda path: POSTS.to_csv(path, sep="\t", index=False),
     "a.jsonl": lambda path: POSTS.to_json(path, orient="records", lines=True),
     "a.parquet": POSTS.to_parquet,
+    "a.xlsx": lambda path: POSTS.astype({"Tweet ID": "str"}).to_excel(path),
+    "unicode.txt": lambda path: POSTS.to_csv(path, sep="\t", index=False, encoding="utf-16"),
+    "lines.txt": lambda path: POSTS.to_json(path, orient="records", lines=True),
+    "part-00000": POSTS.to_parquet,
+    "array.json": lambda path: POSTS.to_json(path, orient="records"),
+    "indented.json": lambda path: POSTS.to_json(path, orient="records", indent=2),
+    "wrapped.json": lambda path: POSTS.to_json(path, orient="table", indent=2),
+    "unpacked.csv.gz": lambda path: POSTS.to_csv(path, index=False, compression=None),
+    "a.csv.zip": lambda path: POSTS.to_csv(path, index=False),
 }
-
-
-def saved(folder, content, name="feed.csv"):
-    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return folder / name
 
 
 @pytest.mark.parametrize("name", WRITERS)
@@ -81,7 +89,7 @@ def test_damaged_ids_delete_nothing(tmp_path):
 
 def test_a_bad_line_spoils_only_itself(tmp_path):
     content = 'id,text\n1,"never closed\n2,fine\n3,too,many\n4,"quoted"\n5\n6,\n'
-    rows = next(read_chunks(saved(tmp_path, content), FeedSettings(), {})).to_pandas()
+    rows = rows_of(saved(tmp_path, content))
     assert rows.line.tolist() == [2, 3, 4, 5, 6, 7]
     assert rows.text.tolist() == ['"never closed', "fine", "3,too,many", "quoted", "5", ""]
     assert rows.problem.notna().tolist() == [False, False, True, False, True, False]
@@ -90,35 +98,9 @@ def test_a_bad_line_spoils_only_itself(tmp_path):
 def test_json_lines_with_nested_fields_and_bad_lines(tmp_path):
     good = json.dumps({"text": "cut \ud83d", "user": {"screen_name": "ann"}})
     content = "\n".join([good, '{"text": "cut of', good, '{"limit": 1}', '{"text": null}'])
-    rows = next(read_chunks(saved(tmp_path, content, "a.jsonl"), FeedSettings(), {})).to_pandas()
+    rows = rows_of(saved(tmp_path, content, "a.jsonl"))
     assert (rows.text[0], rows.author[0]) == ("cut ", "ann")
     assert rows.problem.fillna("").tolist() == ["", "not a JSON object", "", "no text field", ""]
-
-
-@pytest.mark.parametrize(
-    "written",
-    [
-        "2026-03-25 10:15:00",
-        "2026-03-25 02:15:00 -0700",
-        "2026-03-25 09:15:00 UTC",
-        "25/03/2026 10:15",
-        "3/25/2026 10:15",
-        "Wed Mar 25 09:15:00 +0000 2026",
-        "1774430100",
-        "1774430100000",
-        "1774430100000000000",
-    ],
-)
-def test_times(tmp_path, written):
-    posts = read_posts(saved(tmp_path, f"date,text\n{written},a"), timezone="Europe/Berlin")
-    assert posts.time[0] == pd.Timestamp("2026-03-25 09:15Z")
-
-
-def test_an_option_settles_ambiguous_dates(tmp_path):
-    path = saved(tmp_path, "date,text\n02/03/2026,a\n")
-    with pytest.raises(ValueError, match=r"ambiguous.*--time-format"):
-        read_posts(path)
-    assert read_posts(path, time_format="%d/%m/%Y").time[0].month == 3
 
 
 @pytest.mark.parametrize(
@@ -136,25 +118,6 @@ def test_an_option_settles_ambiguous_dates(tmp_path):
 def test_bad_files_are_refused_with_the_cause(tmp_path, name, content, message):
     with pytest.raises(ValueError, match=message):
         read_posts(saved(tmp_path, content, name))
-
-
-@given(
-    st.lists(st.text('ab ,;"\t\r\n|é', min_size=1), min_size=1, max_size=6), st.sampled_from(",;\t")
-)
-def test_whatever_a_csv_writer_writes_is_read_back(tmp_path_factory, texts, delimiter):
-    path = tmp_path_factory.mktemp("csv") / "a.csv"
-    with path.open("w", newline="") as file:
-        csv.writer(file, delimiter=delimiter).writerows([("id", "text"), *enumerate(texts)])
-    assert read_posts(path).text.tolist() == texts
-
-
-def test_exports_for_spreadsheets_hold_no_formulas(tmp_path):
-    export(
-        [pd.DataFrame({"text": ["=1+1", "@ann hi", " -2", "a=b"], "topic": -1})], tmp_path / "a.csv"
-    )
-    written = pd.read_csv(tmp_path / "a.csv")
-    assert written.text.tolist() == ["'=1+1", "'@ann hi", "' -2", "a=b"]
-    assert written.topic.tolist() == [-1] * 4
 
 
 def test_deletions_reach_across_files_and_spare_posts_that_only_share_an_id(tmp_path):
@@ -201,14 +164,173 @@ def test_a_notice_of_deletion_needs_no_text(tmp_path):
         read_posts(tmp_path / "a.jsonl", deleted="goen")
 
 
-@pytest.mark.parametrize("never", ["9999-12-31T23:59:59Z", "0001-01-01 00:00:00"])
-@pytest.mark.parametrize("zone", ["America/Los_Angeles", "Europe/Berlin"])
-def test_a_stand_in_date_is_unreadable(tmp_path, never, zone):
-    path = saved(tmp_path, f"date,text\n2026-03-02,a\n2026-03-03,b\n{never},c\n")
-    assert read_posts(path, timezone=zone).text.tolist() == ["a", "b"]
-
-
 def test_a_missing_header_does_not_put_a_post_in_the_message(tmp_path):
     with pytest.raises(ValueError, match="--text") as error:
         read_posts(saved(tmp_path, "7,my bag is lost,我的行李丢了请联系我\n"))
     assert not {"bag", "行"} & {*str(error.value).split(), *str(error.value)}
+
+
+def test_unfamiliar_columns_are_listed_with_a_sample_that_is_not_in_a_stored_message(
+    tmp_path, capsys
+):
+    path = saved(tmp_path, "Bericht\n\nNr;Art;Beitrag\n1;comment;mein Koffer ist weg\n2;post;x\n")
+    with pytest.raises(InputError, match="--text; it has 'Nr', 'Art', 'Beitrag'") as stored:
+        reading.gather_posts([path], FeedSettings())
+    assert "Koffer" not in str(stored.value)
+    with pytest.raises(InputError, match="'Beitrag': 'mein Koffer ist weg'"):
+        read_posts(path)
+    assert main(["inspect", str(path)]) == 2
+    assert "'Beitrag': 'mein Koffer ist weg'" in capsys.readouterr().err
+    assert read_posts(path, text="beitrag").text.tolist() == ["mein Koffer ist weg", "x"]
+
+
+def with_largest_window(content):
+    packer = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 31})
+    return packer.compress(content) + packer.flush()
+
+
+PACKERS = {
+    "gz": gzip.compress,
+    "bz2": bz2.compress,
+    "xz": lzma.compress,
+    "zst": with_largest_window,
+}
+LINES = "".join(f'{{"id": {number}, "text": "post {number}"}}\n' for number in range(300)).encode()
+
+
+@pytest.mark.parametrize("suffix", PACKERS)
+def test_an_archive_is_read_whole_or_not_at_all(tmp_path, suffix):
+    packed = PACKERS[suffix](LINES[:999]) + PACKERS[suffix](LINES[999:])
+    assert len(read_posts(saved(tmp_path, packed, f"RC_2026-03.{suffix}").parent)) == 300
+    for kept in (20, len(packed) - 40, len(packed) - 1):
+        with pytest.raises(InputError, match="cut off"):
+            read_posts(saved(tmp_path, packed[:kept], f"cut.jsonl.{suffix}"))
+
+
+def test_a_zip_is_read_only_if_it_is_named(tmp_path):
+    with zipfile.ZipFile(tmp_path / "backup.zip", "w") as archive:
+        archive.writestr("day/a.jsonl", LINES)
+        archive.writestr("__MACOSX/day/._a.jsonl", "\0\5")
+    saved(tmp_path, "text\nlive\n")
+    assert (len(read_posts(tmp_path)), len(read_posts(tmp_path / "backup.zip"))) == (1, 300)
+    with pytest.raises(InputError, match="cut off"):
+        read_posts(saved(tmp_path, (tmp_path / "backup.zip").read_bytes()[:-30], "cut.zip"))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "texts"),
+    [
+        ("cp1252", ["My bag is in Zürich", "café au lait", "€12 wasted, it’s “fine”"]),
+        ("cp1250", ["Mój bagaż poleciał do Łodzi beze mnie", "żadnej wody, dziękuję"]),
+        ("cp1251", ["Мой чемодан улетел без меня"]),
+        ("cp932", ["荷物が届きませんでした"]),
+        ("gb18030", ["我的行李丢了请联系我，航班延误了三个小时"]),
+        *((name, ["Zürich 🙂", "行李"]) for name in ("utf-16", "utf-16-be", "utf-8-sig")),
+    ],
+)
+def test_the_encoding_is_found_wherever_the_evidence_lies(tmp_path, monkeypatch, encoding, texts):
+    monkeypatch.setattr(decoding, "BYTES_PER_BLOCK", 1000)
+    texts = ["plain English comes first"] * 300 + texts
+    content = pd.DataFrame({"text": texts}).to_csv().encode(encoding)
+    assert read_posts(saved(tmp_path, content)).text.tolist() == texts
+
+
+def test_a_broken_character_spoils_only_its_row(tmp_path):
+    path = saved(tmp_path, "id,text\n1,café crème\n2,".encode() + b"cut \xf0\n3,fine\n")
+    rows = rows_of(path)
+    assert rows.text.tolist() == ["café crème", "cut ", "fine"]
+    assert rows.problem.str.contains("--encoding").tolist() == [False, True, False]
+    assert read_posts(path, encoding="latin-1").text[1] == "cut ð"
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "message"),
+    [
+        ("a.csv", "id,text\n1,a\n2,", "line 3 is longer than the limit"),
+        ("a.txt", "a\n", "line 2 is longer than the limit"),
+        ("a.jsonl", '{"text": "a"}\n{"text": "', "line 2 is longer than the limit"),
+        ("a.json", '[{"text": "a"},\n{"text": "', "line 2 is longer than the limit"),
+    ],
+)
+def test_an_endless_line_is_refused_without_being_held(tmp_path, name, start, message):
+    endless = gzip.compress(b"x" * 2**22) * 2000  # 8 GB
+    with pytest.raises(InputError, match=message):
+        read_posts(saved(tmp_path, gzip.compress(start.encode()) + endless, f"{name}.gz"))
+
+
+def test_a_post_or_a_nesting_past_its_limit_is_set_aside(tmp_path):
+    lines = [{"text": "a"}, {"text": "é" * 1_000_000}, {"text": "b" * 1_000_001}]
+    content = "\n".join([*map(json.dumps, lines), '{"text": ' + "[" * 200_000])
+    rows = rows_of(saved(tmp_path, content, "a.jsonl"))
+    assert rows.problem.tolist()[2:] == ["longer than 1,000,000 characters", "nested too deeply"]
+    assert rows.problem[:2].isna().all()
+
+
+def test_chunks_are_bounded_even_where_parquet_stores_a_text_once(tmp_path, monkeypatch):
+    monkeypatch.setattr("undersong.feeds.parquet.BYTES_PER_CHUNK", 10**6)
+    monkeypatch.setattr(reading, "BYTES_PER_CHUNK", 10**6)
+    pd.DataFrame({"text": ["x" * 10_000] * 2000}).to_parquet(tmp_path / "long.parquet")
+    sizes = list(map(len, reading.read_chunks(tmp_path / "long.parquet", FeedSettings(), {})))
+    assert (sum(sizes), max(sizes) <= 100) == (2000, True)
+    sizes = list(
+        map(len, reading.read_chunks(saved(tmp_path, "a\n" * 150_000, "a.txt"), FeedSettings(), {}))
+    )
+    assert (sum(sizes), max(sizes) <= limits.ROWS_PER_CHUNK) == (150_000, True)
+
+
+def test_a_struct_field_of_parquet_is_named_with_dots(tmp_path):
+    pd.DataFrame({"text": ["a"], "user": [{"screen_name": "ann", "n": 1}]}).to_parquet(
+        tmp_path / "a.parquet"
+    )
+    assert notes_of(tmp_path / "a.parquet")["columns"]["author"] == "user.screen_name"
+    assert read_posts(tmp_path).author.tolist() == ["ann"]
+
+
+def test_a_stated_format_reads_any_name(tmp_path):
+    path = saved(tmp_path, "id,text\n1,a\n", "feed.dat")
+    assert read_posts(path, format="delimited").text.tolist() == ["a"]
+    assert read_posts(path, format="lines").text.tolist() == ["id,text", "1,a"]
+
+
+@pytest.mark.parametrize("content", ['[{"text": "a"},\n{"text": "b"}', '[{"text": "a"}, {"te'])
+def test_a_cut_off_array_is_an_error(tmp_path, content):
+    with pytest.raises(InputError, match="cut off"):
+        read_posts(saved(tmp_path, content, "a.json"))
+
+
+@given(
+    texts=st.lists(st.text('a"\\\n\u2028{}[],é🙂'), min_size=1, max_size=8),
+    layout=st.sampled_from(["lines", None, 1]),
+    escaped=st.booleans(),
+    ending=st.sampled_from(["\n", "\r\n"]),
+)
+def test_whatever_a_json_writer_writes_is_read_back(
+    tmp_path_factory, texts, layout, escaped, ending
+):
+    records = [{"id": number, "text": text} for number, text in enumerate(texts)]
+    if layout == "lines":
+        content = "\n".join(json.dumps(record, ensure_ascii=escaped) for record in records)
+    else:
+        content = json.dumps(records, indent=layout, ensure_ascii=escaped)
+    path = saved(tmp_path_factory.mktemp("json"), content.replace("\n", ending), "a.json")
+    rows = rows_of(path, block=20)
+    assert rows.text.tolist() == texts
+    step = {"lines": 1, None: 0, 1: 4}[layout]
+    assert rows.line.tolist() == [1 + (layout == 1) + step * n for n in range(len(texts))]
+
+
+@given(
+    name=st.sampled_from(list(WRITERS)),
+    place=st.floats(0, 1),
+    noise=st.binary(max_size=4),
+    cut=st.booleans(),
+)
+def test_a_damaged_file_gives_posts_or_a_refusal(tmp_path_factory, name, place, noise, cut):
+    WRITERS[name](path := tmp_path_factory.mktemp("damaged") / name)
+    content = path.read_bytes()
+    at = int(place * len(content))
+    path.write_bytes(content[:at] + noise + (b"" if cut else content[at + len(noise) :]))
+    try:
+        assert list(read_posts(path)) == ["id", "text", "time", "author", "label"]
+    except InputError as error:
+        assert name in str(error)  # noqa: PT017

@@ -1,3 +1,7 @@
+import html
+import re
+from unicodedata import normalize
+
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -70,3 +74,36 @@ def test_any_column_of_texts_is_accepted():
         assert clean(texts).to_pylist() == ["a b", "", "c"]
     assert clean(pd.Series(["a", None], dtype="category")).to_pylist() == ["a", ""]
     assert clean(["a", 404]).to_pylist() == ["a", "404"]
+
+
+words = st.lists(st.text("abcé行1", min_size=1, max_size=5), min_size=1, max_size=6)
+NOISE = [
+    "https://t.co/x1?a=b&c#d",
+    "@ann",
+    "@bo@a.example",
+    "me@a.example",
+    "🙂",
+    "<br/>",
+    "\r\n\t",
+]
+
+
+@given(words, st.lists(st.sampled_from(NOISE), min_size=6, max_size=6), st.booleans())
+def test_noise_between_words_changes_nothing(words, noise, reposted):
+    post = " ".join(f"{word} {extra}" for word, extra in zip(words, noise, strict=False))
+    assert clean(["RT @cy: " * reposted + post]).to_pylist() == [" ".join(words)]
+
+
+@given(st.text("aeZé&'\" ,.ñ", max_size=20))
+def test_a_post_is_the_same_however_it_was_stored(text):
+    stored = [text, html.escape(text), f"<p>{html.escape(text)}</p>", normalize("NFD", text)]
+    assert len(set(clean(stored).to_pylist())) == 1
+
+
+@given(posts)
+def test_what_is_left_is_one_printable_line_or_nothing(texts):
+    cleaned = clean(texts).to_pylist()
+    assert len(cleaned) == len(texts)
+    for text in cleaned:
+        assert text == text.strip(" ")
+        assert not re.search(r"[\x00-\x1f\x7f-\x9f]|  |https?://\w", text)

@@ -145,7 +145,7 @@ def _feed(parser: ArgumentParser) -> None:
         metavar="ZONE",
         help="of calendar days and of times with no zone; default: UTC",
     )
-    add("--time-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
+    add("--time-format", metavar="FORMAT", help="dmy, mdy, ymd, or such as %%d/%%m/%%Y")
     add("--encoding", help="such as utf-8 or cp1252; default: detected")
     add("--format", help="delimited, json, lines, parquet or workbook; default: detected")
     add("--platform", help="x-v1, x-v2, mastodon, bluesky, reddit or none; default: detected")

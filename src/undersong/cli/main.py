@@ -30,8 +30,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             result = perform(arguments)
     except (InputError, ServiceError, TrainingError, OSError) as error:
         is_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
-        sample = getattr(error, "sample", "")
-        print(f"undersong: {DISK_FULL if is_full else error}{sample}", file=sys.stderr)
+        if sample := getattr(error, "sample", ""):
+            print(sample, file=sys.stderr)
+        print(f"undersong: {DISK_FULL if is_full else error}", file=sys.stderr)
         return BAD_INPUT if isinstance(error, InputError) else FAILED
     except KeyboardInterrupt:
         print("undersong: stopped. Run it again to resume.", file=sys.stderr)

@@ -23,6 +23,7 @@ USUAL_NAMES = {
     "deleted": "deleted is_deleted deleted_at",
 }
 ROLES = tuple(USUAL_NAMES)
+_OF_MASTODON = {"uri", "content", "visibility"}
 COLUMNS_SHOWN, CHARACTERS_SHOWN = 40, 60
 # Up to three words, and no long run of a script that is written without spaces.
 _LIKE_A_NAME = re.compile(r"(?!.*[\u0e00-\uffff]{6})[\w.$:/()-]{0,40}(?: [\w()-]{1,20}){0,2}")
@@ -40,6 +41,8 @@ def match_columns(names: Sequence[str], settings: FeedSettings) -> dict[str, str
             matched[role] = by_key[found[0]]
     if "date" in by_key and "time" in by_key and matched.get("time") == by_key["date"]:
         matched["clock"] = by_key["time"]
+    if by_key.keys() >= _OF_MASTODON and settings.platform in (None, "mastodon"):
+        matched["visibility"] = by_key["visibility"]  # its statuses, saved as a table
     return matched
 
 
@@ -56,10 +59,11 @@ def require_columns(
         if role not in matched and is_needed:
             missing = f"no column {asked!r}" if asked else "no column with a usual name for text"
             error = InputError(f"it has {missing}. Name one with --{role}; it has {_list(names)}.")
-            error.sample = "".join(
-                f"\n  {name[:CHARACTERS_SHOWN]!r}: {str(value)[:CHARACTERS_SHOWN]!r}"
+            shown = [
+                f"  {name[:CHARACTERS_SHOWN]!r}: {str(value)[:CHARACTERS_SHOWN]!r}"
                 for name, value in zip(names[:COLUMNS_SHOWN], example, strict=False)
-            )
+            ]
+            error.sample = "\n".join(["A value from each column:", *shown]) if shown else ""
             raise error
     return matched
 

@@ -12,7 +12,7 @@ from undersong.feeds.compression import open_bytes
 from undersong.feeds.limits import RECORD_BYTES, require_short_line
 from undersong.feeds.locations import File
 
-BYTES_PER_BLOCK, BYTES_SAMPLED = 2**20, 100_000
+BYTES_PER_BLOCK, BYTES_TO_END_A_LINE, BYTES_SAMPLED = 2**20, 10_000, 100_000
 UNDECODABLE = re.compile("[\udc80-\udcff]")
 """What stands for a byte that the encoding does not have, so that only its row is spoiled."""
 _ASCII = bytes(range(128))
@@ -24,8 +24,11 @@ def read_utf8(
     """Blocks that may end anywhere. The encoding stays open for as long as they are ASCII."""
     notes["encoding"], decoder = "utf-8", None
     with open_bytes(file) as stream:
-        while block := stream.read(blocks_at_once * BYTES_PER_BLOCK) + stream.readline(10_000):
+        while block := stream.read(blocks_at_once * BYTES_PER_BLOCK) + stream.readline(
+            BYTES_TO_END_A_LINE
+        ):
             if not decoder and (encoding or not block.isascii() or _is_wide(block)):
+                block += stream.read(4)  # its only evidence may be half of a character
                 notes["encoding"] = codecs.lookup(encoding or _encoding_of(block)).name
                 decoder = codecs.getincrementaldecoder(notes["encoding"])("surrogateescape")
             if decoder and not notes["encoding"].startswith("utf-8"):
@@ -60,7 +63,7 @@ def numbered_lines(blocks: Iterable[bytes]) -> Iterator[list[tuple[int, str]]]:
     first = 1
     for block in whole_lines(blocks):
         require_short_line(block, first)
-        lines = [line.decode(errors="surrogateescape").strip() for line in block.splitlines()]
+        lines = [as_text(line).strip().lstrip("\ufeff") for line in block.splitlines()]
         yield [(number, line) for number, line in enumerate(lines, first) if line]
         first += len(lines)
 

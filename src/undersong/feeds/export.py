@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -13,7 +14,8 @@ from undersong.core.settings import require_choice
 
 FORMATS = (".parquet", ".jsonl", ".csv", ".tsv", ".xlsx")
 SHEET_ROWS, CELL_CHARACTERS = 1_048_576, 32_767
-_STARTS_A_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+_ADVICE = "Write .csv, .jsonl or .parquet instead."
+_STARTS_A_FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
 
 
 def check_output(path: Path, protected: Iterable[object]) -> None:
@@ -21,6 +23,11 @@ def check_output(path: Path, protected: Iterable[object]) -> None:
     local = (other.resolve() for other in protected if isinstance(other, Path))
     if path.is_dir() or any(map(path.resolve().is_relative_to, local)):
         raise InputError(f"The output {path} would replace a folder, an input or a published file.")
+
+
+def require_room(path: Path, rows: int) -> None:
+    if path.suffix.lower() == ".xlsx" and rows >= SHEET_ROWS:
+        raise InputError(f"A sheet holds at most {SHEET_ROWS - 1:,} posts. {_ADVICE}")
 
 
 def export(chunks: Iterable[pd.DataFrame], path: Path) -> None:
@@ -67,7 +74,7 @@ def _write_delimited(chunks: Iterable[pd.DataFrame], path: Path, separator: str)
 
 def _without_formulas(posts: pd.DataFrame) -> pd.DataFrame:
     """A leading apostrophe makes a spreadsheet take the cell as text."""
-    texts = posts.select_dtypes("str")
+    texts = posts.select_dtypes(["str", "object", "category"]).astype("str")
     return posts.assign(
         **{name: texts[name].str.replace(_STARTS_A_FORMULA, r"'\1", regex=True) for name in texts}
     )
@@ -86,24 +93,28 @@ def _write_workbook(chunks: Iterator[pd.DataFrame], path: Path) -> None:
     with Workbook(path, options) as book:
         sheet = book.add_worksheet("posts")
         # Left to itself, the library makes formulas and links of strings that look like them.
-        sheet.add_write_handler(str, type(sheet).write_string)
+        sheet.add_write_handler(str, _write_text)
         sheet.set_column(0, len(first.columns) - 1, 20)
         sheet.write_row(0, 0, first.columns)
         written = 1
         for chunk in chain([first], chunks):
-            _require_room(chunk, written)
+            require_room(path.with_suffix(".xlsx"), written - 1 + len(chunk))
+            _require_short_cells(chunk)
             for row in chunk.astype(object).where(chunk.notna(), None).itertuples(index=False):
                 sheet.write_row(written, 0, row)
                 written += 1
 
 
-def _require_room(chunk: pd.DataFrame, written: int) -> None:
-    advice = "Write .csv, .jsonl or .parquet instead."
-    if written + len(chunk) > SHEET_ROWS:
-        raise InputError(f"A sheet holds at most {SHEET_ROWS - 1:,} posts. {advice}")
+def _write_text(sheet: Any, row: int, column: int, text: str, *_: object) -> object:
+    if text.startswith("<r>") and text.endswith("</r>"):  # the library would take it for markup
+        return sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    return sheet.write_string(row, column, text)
+
+
+def _require_short_cells(chunk: pd.DataFrame) -> None:
     for name, texts in chunk.select_dtypes("str").items():
         if (texts.str.len() > CELL_CHARACTERS).any():
             raise InputError(
                 f"A cell holds at most {CELL_CHARACTERS:,} characters, and a post's {name} has "
-                f"more. {advice}"
+                f"more. {_ADVICE}"
             )

@@ -55,6 +55,8 @@ def find_files(inputs: Input | Iterable[Input], any_name: bool = False) -> Files
     found: dict[object, File] = {}
     readable: set[File] = set()
     for given in [inputs] if isinstance(inputs, str | os.PathLike) else inputs:
+        if isinstance(given, str):
+            given = given.removeprefix("file://")
         shown = Remote(str(given)) if is_address(given) else given
         files = _remote(str(given)) if is_address(given) else _local(Path(given).expanduser())
         if files is None:
@@ -134,10 +136,12 @@ def _unzipped(file: File) -> list[File]:
         return [file]
     try:
         with file.open("rb") as stored, ZipFile(stored) as archive:
-            names = [name for name in archive.namelist() if not name.endswith("/")]
+            members = [member for member in archive.infolist() if not member.is_dir()]
     except (BadZipFile, OSError) as error:
         raise InputError(f"Cannot read {file}: it is cut off or damaged ({error}).") from None
-    return _visible({name: Zipped(file, name) for name in names})
+    return _visible(
+        {m.filename: Zipped(file, m.filename, f"{m.file_size} {m.CRC}") for m in members}
+    )
 
 
 def _visible(listing: Mapping[str, File]) -> list[File]:

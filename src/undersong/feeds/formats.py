@@ -11,25 +11,24 @@ from undersong.feeds.locations import File
 from undersong.feeds.settings import FeedSettings
 
 _JSON = re.compile(rb'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|\s*window\.YTD\.')
-_MAGIC = {b"PAR1": "parquet", b"PK\x03\x04": "workbook", b"\xd0\xcf\x11\xe0": "workbook"}
+_MAGIC = {b"PAR1\x15": "parquet", b"PK\x03\x04": "workbook", b"\xd0\xcf\x11\xe0": "workbook"}
 
 
 def choose_format(file: File, settings: FeedSettings) -> str:
     named = EXTENSIONS.get(extension(file.name))
-    if chosen := settings.format or (named in ("json", "parquet") and named):
-        return chosen
-    with open_bytes(file) as stream:
-        if stored := _MAGIC.get(stream.read(4)):
-            return stored
-    if named == "delimited" or extension(file.name) == ".xls":  # web tools name their text so
-        return "delimited"
-    if named == "workbook":
+    if settings.format:
+        return settings.format
+    if named and named != "lines" and extension(file.name) != ".xls":  # tools name text so too
         return named
+    with open_bytes(file) as stream:
+        magic = stream.read(5)
+    if stored := next((kind for mark, kind in _MAGIC.items() if magic.startswith(mark)), None):
+        return stored
     with closing(read_utf8(file, settings.encoding, {})) as blocks:
         start = next(blocks, b"")
     if _JSON.match(start):
         return "json"
-    if named is None or settings.separator:
+    if named != "lines" or settings.separator:
         return "delimited"
     # Excel saves "Unicode Text" as a table with tabs.
     separator, header = delimited.find_header(start, settings)

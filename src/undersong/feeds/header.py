@@ -68,14 +68,17 @@ class Header:
         require_columns(self.names, settings, self.example)
 
     def is_layout(self, cells: Cells) -> bool:
-        """An empty row, the header again, or a row of totals."""
+        """The header again, a row of totals, or one with nothing of a post in it."""
         text = cells[self.positions[0]] if len(cells) > self.positions[0] else ""
         if len(text) > self._longest_layout_text:
             return False
         filled = [cell.strip().removeprefix("\ufeff") for cell in cells if cell.strip()]
         if not filled or filled == [name.strip() for name in self.names if name.strip()]:
             return True
-        return not text.strip() and filled[0].casefold().rstrip(":") in _TOTALS
+        if text.strip() or len(cells) < self.width:
+            return False
+        is_blank = len(self.positions) > 1 and not _filled([cells[at] for at in self.positions])
+        return is_blank or filled[0].casefold().rstrip(":") in _TOTALS
 
     def are_layout(self, table: pa.Table) -> np.ndarray:
         """`is_layout` for each row of a table, asked only where the text is blank or its name."""

@@ -56,63 +56,72 @@ class _Reader:
         }
         self.found: list[str] = []
         self.lines, self.bad_lines, self.problem = 0, 0, ""
-        self.wrapper: str | None = None
-        plain, claimed = [], []
-        for record in (r for value in head[:RECORDS_SEARCHED] for r in _items(value)):
-            if isinstance(record, dict):
-                posts = self._claimed(record)
-                plain += [record] * (posts is None)
-                claimed += [post.source for post in posts or [] if post.source]
-        self.fields = self._plain_fields(plain)
-        self.overrides = self._overrides(claimed)
+        records = [item for value in head[:RECORDS_SEARCHED] for item in _items(value)]
+        self.wrapper = self._find_wrapper(self._unclaimed(records))
+        records = [item for record in records for item in self._unwrapped(record)]
+        claimed = (post.source for record in records for post in self._claimed(record) or ())
+        self.overrides = self._overrides(list(filter(None, claimed)))
+        self.fields = self._plain_fields(self._unclaimed(records))
 
     def records(self, values: Values) -> Iterator[tuple[Any, ...]]:
         """A line number, then a `Post` without its source."""
         for line, value in values:
             self.lines += 1
-            for record in _items(value):
-                if not isinstance(record, dict):
-                    posts = [self._bad(record)]
-                elif (claimed := self._claimed(record)) is None:
-                    posts = list(map(self._plain, self._unwrapped(record)))
-                else:
-                    posts = list(map(self._overridden, claimed)) if self.overrides else claimed
-                for post in posts:
-                    yield (line, *post[:-1])
+            for outer in _items(value):
+                for record in self._unwrapped(outer):
+                    if (posts := self._claimed(record)) is None:
+                        posts = [self._plain(record)]
+                    elif self.overrides:
+                        posts = list(map(self._overridden, posts))
+                    for post in posts:
+                        yield (line, *post[:-1])
 
-    def _claimed(self, record: Object) -> list[Post] | None:
-        for name, platform in self.platforms.items():
+    def _claimed(self, record: Any) -> list[Post] | None:
+        for name, platform in self.platforms.items() if isinstance(record, dict) else ():
             if self.settings.platform or platform.claims(record):
                 if name not in self.found:
                     self.found.append(name)
                     self.platforms = {name: platform} | self.platforms  # asked first from now on
-                    self.notes["platforms"] = [*self.notes.get("platforms", []), name]
+                    self.notes.setdefault("platforms", []).append(name)
                 try:
                     return platform.posts(record)
                 except _MALFORMED:
                     return [Post(problem=f"not a whole {name} record")]
         return None
 
-    def _plain_fields(self, records: list[Object]) -> dict[str, Keys]:
+    def _unclaimed(self, records: list[Any]) -> list[Object]:
+        return [r for r in records if isinstance(r, dict) and self._claimed(r) is None]
+
+    def _find_wrapper(self, records: list[Object]) -> str | None:
+        """The key of the list that holds the posts, as in `{"count": 2, "results": [...]}`."""
         if not records:
-            return {}
-        paths = _paths(records)
-        if "text" not in match_columns(list(paths), self.settings) or len(records) == 1:
-            lists = {key: value for key, value in records[0].items() if _is_list_of_objects(value)}
-            wrapper = max(lists, key=lambda key: len(lists[key]), default=None)
-            if wrapper and (inner := _paths(lists[wrapper][:RECORDS_SEARCHED])):
-                roles = (match_columns(list(p), self.settings) for p in (inner, paths))
-                if len(next(roles)) >= len(next(roles)):
-                    self.wrapper = self.notes["list"] = wrapper
-                    paths, records = inner, lists[wrapper]
-        names = list(paths)
-        example = (_example(records, keys) for keys in paths.values())
-        if self.found:
-            columns = match_columns(names, self.settings)
+            return None
+        lists = {key: value for key, value in records[0].items() if _is_list_of_objects(value)}
+        if key := max(lists, key=lambda key: len(lists[key]), default=None):
+            outer, inner = (
+                match_columns(list(_paths(some[:RECORDS_SEARCHED])), self.settings)
+                for some in (records, lists[key])
+            )
+            if ("text" not in outer or len(records) == 1) and len(inner) >= len(outer) + (
+                "text" in outer
+            ):
+                self.notes["list"] = key
+                return key
+        return None
+
+    def _unwrapped(self, record: Any) -> Any:
+        items = self.wrapper and _look_up(record, (self.wrapper,))
+        return items if isinstance(items, list) else (record,)
+
+    def _plain_fields(self, records: list[Object]) -> dict[str, Keys]:
+        paths = _paths(records[:RECORDS_SEARCHED])
+        if self.found or not records:
+            columns = match_columns(list(paths), self.settings)
         else:
-            columns = require_columns(names, self.settings, example)
-        self.notes["columns"] = columns
-        return {role: paths[name] for role, name in columns.items()}
+            example = (_example(records, keys) for keys in paths.values())
+            columns = require_columns(list(paths), self.settings, example)
+        self.notes["columns"] |= columns
+        return {role: paths[name] for role, name in columns.items() if role in Post._fields}
 
     def _overrides(self, posts: list[Object]) -> dict[str, Keys]:
         """A platform knows its own text, id, time and author, but options may name others."""
@@ -122,7 +131,7 @@ class _Reader:
             for role, name in match_columns(list(paths), self.settings).items()
             if role in ("label", "deleted") or getattr(self.settings, role, None)
         }
-        self.notes["columns"] = self.notes["columns"] | columns
+        self.notes["columns"] |= columns
         unwanted = {role: ("",) for role in ROLES if getattr(self.settings, role) == NO_COLUMN}
         return unwanted | {role: paths[name] for role, name in columns.items()}
 
@@ -134,26 +143,18 @@ class _Reader:
             values |= {"revision": None, "identity": None}
         return post._replace(**values)
 
-    def _unwrapped(self, record: Object) -> list[Any]:
-        items = record.get(self.wrapper) if self.wrapper else None
-        return items if isinstance(items, list) else [record]
-
     def _plain(self, record: Any) -> Post:
+        if not isinstance(record, dict):
+            bad = record if isinstance(record, BadLine) else BadLine("not a JSON object", "")
+            self.bad_lines, self.problem = self.bad_lines + 1, bad.problem
+            # What is left of a platform's record may be a private post.
+            return Post(problem=bad.problem, text=None if self.found else bad.content)
         values = {role: _look_up(record, keys) for role, keys in self.fields.items()}
-        if values.get("text") is None and not self._has_null_text(record):
-            values["problem"] = "no text field"
-        elif not isinstance(values["text"], str | None):
-            values |= {"problem": "no text field", "text": None}
+        if not isinstance(values.get("text"), str):
+            keys = self.fields.get("text")
+            if not keys or _look_up(record, keys, _ABSENT) is not None:
+                values |= {"problem": "no text field", "text": None}
         return Post(**values)
-
-    def _has_null_text(self, record: Any) -> bool:
-        return "text" in self.fields and _look_up(record, self.fields["text"], _ABSENT) is None
-
-    def _bad(self, value: Any) -> Post:
-        bad = value if isinstance(value, BadLine) else BadLine("not a JSON object", "")
-        self.bad_lines, self.problem = self.bad_lines + 1, bad.problem
-        # What is left of a platform's record may be a private post.
-        return Post(problem=bad.problem, text=None if self.found else bad.content)
 
 
 def _items(value: Any) -> Any:

@@ -47,7 +47,7 @@ def split_values(blocks: Iterator[bytes]) -> Iterator[Values]:
 def parse(line: str) -> Any:
     try:
         value, end = _decoder.raw_decode(line)
-        if end == len(line) and isinstance(value, dict | list):
+        if line[end:] in ("", ",") and isinstance(value, dict | list):
             return value
     except RecursionError:
         return BadLine("nested too deeply", line)

@@ -15,6 +15,8 @@ from undersong.feeds.remote import Remote
 class Zipped:
     archive: Path | Remote
     member: str
+    version: str = ""
+    """Changes when the member does, so that a stage need not read the whole zip to find out."""
 
     def __str__(self) -> str:
         return f"{self.archive}/{self.member}"

@@ -49,7 +49,7 @@ def read_posts(inputs: Input | Iterable[Input], **settings: Any) -> pd.DataFrame
     try:
         return gather_posts(find_files(inputs, any_name=bool(feed.format)).readable, feed)
     except InputError as error:
-        error.args = (f"{error}{error.sample}",)
+        error.args = (f"{error}\n{error.sample}".rstrip(),)
         raise
 
 

@@ -12,7 +12,7 @@ from undersong.core.errors import InputError
 
 # A user with a password, a web address's token, or a signed query.
 _CREDENTIALS = re.compile(
-    r"(?<=://)[^/:@]*:(?!\d+/)[^@]*@(?:[^/]*@)?|(?:(?<=https://)|(?<=http://))[^/]*@|\?[^/]*=.*"
+    r"(?<=://)[^/:@]*:(?!\d+/)[^@]*@(?:[^/]*@)?|(?:(?<=https://)|(?<=http://))[^/]*@|\?(?:[^/]*=.*|[^/.*]{12,}$)"
 )
 _VERSION_KEYS = ("etag", "generation", "lastmodified", "last-modified", "last_modified", "mtime")
 
@@ -98,7 +98,7 @@ def _file_system(address: str) -> Iterator[tuple[Any, str]]:
         system, path = fsspec.url_to_fs(address)
         system.invalidate_cache()
         yield system, path
-    except InputError:
+    except (InputError, EOFError, UnicodeError):  # of the content, not of the store
         raise
     except ImportError as error:
         raise OSError(f"{error}. For S3: pip install 'undersong[remote]'.") from None

@@ -7,11 +7,11 @@ from undersong.feeds.ids import usable_ids
 from undersong.feeds.limits import POST_CHARACTERS
 from undersong.feeds.schema import ROW_SCHEMA, TEXT
 from undersong.feeds.strings import bounds, byte_values
-from undersong.feeds.times import TimeFormat, parse_times
+from undersong.feeds.times import TimeFormat, are_given, parse_times
 
 CHARACTERS_KEPT = 1000  # of a post that is too long
 _SAYS_DELETED = r"(?i)^(true|t|yes|y|deleted|[1-9]\d*(\.\d*)?|.*\b(19|20)\d\d\b.*)$"  # or says when
-_SAYS_NO_TIME = pa.array(["NULL", "null", "NA", "N/A", "n/a", "NaT", "NaN", "None", r"\N"], TEXT)
+_PRIVATE = pa.array(["private", "direct", "limited"], TEXT)
 
 
 def tidy(
@@ -25,6 +25,9 @@ def tidy(
         for field in ROW_SCHEMA
     }
     skipped, problem = row["skipped"].fill_null(False), row["problem"]
+    if "visibility" in given:
+        skipped = pc.is_in(given["visibility"], _PRIVATE)
+        row |= {name: _where(skipped, None, row[name]) for name in ("text", "author")}
     deleted = pa.repeat(False, size)
     if row["deleted"].null_count < size:
         deleted = pc.match_substring_regex(_trimmed(row["deleted"]), _SAYS_DELETED).fill_null(False)
@@ -32,9 +35,7 @@ def tidy(
     written = written_times(cells)
     times = parse_times(pa.chunked_array([written]), time_format, zone)
     if times.null_count > written.null_count:
-        unreadable = pc.and_(written.is_valid(), times.is_null())
-        if written.type == TEXT:
-            unreadable = pc.and_not(unreadable, pc.is_in(written, _SAYS_NO_TIME))
+        unreadable = pc.and_(are_given(written), times.is_null())
         problem = _where(unreadable, "unreadable time", problem)
     if "text" not in given:
         problem = problem.fill_null("no text field")

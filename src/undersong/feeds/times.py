@@ -28,7 +28,9 @@ ORDERS = ("dmy", "mdy", "ymd")
 VALUES_PROBED, SPELLINGS_TRIED, DECISIVE_LEAD = 200, 20, 1000
 _ENDS_IN_ZONE = r"\d:?\d\d(?:[.,]\d+)?\s*(?:Z|[+-]\d\d(?::?\d\d)?)$"
 _DATE_ONLY = r"\d{4}-\d\d(?:-\d\d)?"
-_NUMERIC_DATE = re.compile(r"(\d{1,4})([./-] ?)(\d{1,2})\2(\d{4}|\d{1,2})(?!\d)")
+_NUMERIC_DATE = re.compile(r"(?<![\d:])(\d{4}|\d\d?)([./-] ?)\d\d?\2(\d{4}|\d\d?)(?!\d)")
+_WEEKDAY = re.compile(r"\b(Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b")
+_SAYS_NO_TIME = pa.array(["NULL", "null", "NA", "N/A", "n/a", "NaT", "NaN", "None", r"\N"], TEXT)
 _LATE_DAY = r"(^|[^:])(29|30|31)"
 _IN_ANY_ORDER = re.compile("%[bB]|^%Y")
 _EARLIEST, _LATEST = np.array(["1700", "2200"], "datetime64[us]")
@@ -46,7 +48,7 @@ class TimeFormat:
     @classmethod
     def choose(cls, chunks: Iterable[Values], settings: FeedSettings) -> Self | None:
         """From as few of a file's chunks as settle it. None if they hold no text to parse."""
-        chunks = (values for chunk in chunks if len(values := chunk.drop_null()))
+        chunks = (values for chunk in chunks if len(values := chunk.filter(are_given(chunk))))
         first = next(chunks, None)
         if first is None or pa.types.is_timestamp(first.type):
             return None
@@ -54,8 +56,13 @@ class TimeFormat:
         standard = {name: _share(_parse(probe, name, "UTC")) for name in STANDARD}
         is_standard = sum(standard.values()) > 0.5
         # One option serves all of a run's files, and some of them may have no need of it.
-        if (given := settings.time_format) and (
-            _share(_parse(probe, given, "UTC")) or not is_standard
+        given = settings.time_format
+        if given in ORDERS and not is_standard:
+            return cls(given, given)
+        if (
+            given
+            and given not in ORDERS
+            and (not is_standard or _share(_parse(probe, given, "UTC")))
         ):
             return cls(given)
         if is_standard:
@@ -85,6 +92,13 @@ def parse_times(values: Values, chosen: TimeFormat | None, zone: str) -> pa.Arra
     return pa.array(times, TIME, from_pandas=True)
 
 
+def are_given(values: Values | pa.Array) -> Values | pa.Array:
+    """Databases write a word where there is no time."""
+    if values.type != TEXT:
+        return values.is_valid()
+    return pc.and_not(values.is_valid(), pc.is_in(values, _SAYS_NO_TIME))
+
+
 def _choose_order(chunks: Iterable[Values]) -> tuple[str, str]:
     """The order that reads the most. A sorted file may not show it until its thirteenth day."""
     read, seen = Counter[str](), 0
@@ -111,7 +125,7 @@ def _choose_order(chunks: Iterable[Values]) -> tuple[str, str]:
     if rivals := [order for order, lead in leads.items() if not lead and (best, order) in differ]:
         raise InputError(
             f"its dates are ambiguous: both {layouts[best][0]!r} and {layouts[rivals[0]][0]!r} "
-            "fit them. Choose one with --time-format."
+            f"fit them. Choose with --time-format {best} or --time-format {rivals[0]}."
         )
     return layouts[best][0], best
 
@@ -150,28 +164,34 @@ def _spread(values: Values, count: int) -> Values:
 
 def _layout(value: str, order: str) -> str | None:
     """The `strptime` format of a value. pandas guesses it, once the date is beyond doubt."""
-    date = ""
-    if numeric := _NUMERIC_DATE.match(value):
-        first, mark, _, last = numeric.groups()
-        fields = "ymd" if len(first) == 4 else order
-        year = first if fields == "ymd" else last
-        if len(year) not in (2, 4) or (
-            fields == "ymd" and (len(last) > 2 or (len(year) == 2 and "." in mark))
-        ):
+    value, date = value[:100], None
+    if found := _NUMERIC_DATE.search(value):
+        if not (date := _numeric_layout(found[1], found[2], found[3], order)):
             return None
-        date = mark.join(f"%{field}" for field in fields).replace(
-            "%y", "%Y" if len(year) == 4 else "%y"
-        )
-        value = f"2001-11-22{value[numeric.end() :]}"
-    elif short := re.match(r"\d\d?([ -])[A-Za-z]{3}\1\d\d(?![\d:])", value):
-        date, value = short[1].join(["%d", "%b", "%y"]), f"2001-11-22{value[short.end() :]}"
+    elif found := re.search(r"\b\d\d?([ -])[A-Za-z]{3}\1\d\d(?![\d:])", value):
+        date = found[1].join(["%d", "%b", "%y"])
+    elif found := re.search(r"\d{4}年\d\d?月\d\d?日", value):
+        date = "%Y年%m月%d日"
+    if found:
+        value = _WEEKDAY.sub("Thu", value.replace(found[0], "2001-11-22"))
     # pandas finds the hour only on a clock that reads the same in 12 and 24 hours.
-    value = re.sub(r"(?i)\b\d\d?(:\d\d(?::\d\d)?\s*)[AP]M\b", r"10\1AM", value[:100])
+    value = re.sub(r"(?i)\b\d\d?(:\d\d(?::\d\d)?)(\s*)[AP]M\b", r"10\1\2AM", value)
     with warnings.catch_warnings(action="ignore"):
-        layout = guess_datetime_format(value, dayfirst=False)
-    if layout and date:
-        return layout.replace("%Y-%m-%d", date)
-    return layout if layout and "%d" in layout and re.search("%[bB]", layout) else None
+        layout = guess_datetime_format(value) or ""
+    if date:
+        return layout.replace("%Y-%m-%d", date) if "%Y-%m-%d" in layout else None
+    return layout if "%d" in layout and _IN_ANY_ORDER.search(layout) else None
+
+
+def _numeric_layout(first: str, mark: str, last: str, order: str) -> str | None:
+    if len(first) == 4:
+        return mark.join(["%Y", "%m", "%d"])
+    if order == "ymd":  # with a year of two digits, which those who write dots put last
+        fits = len(first) == 2 and len(last) <= 2 and "." not in mark
+    else:
+        fits = len(last) > 1
+    layout = mark.join(f"%{field}" for field in order) if fits else None
+    return layout and layout.replace("%y", "%Y" if len(last) == 4 else "%y")
 
 
 def _parse(values: Values, layout: str, zone: str) -> np.ndarray:
@@ -199,7 +219,7 @@ def _parse_with_pandas(values: Values, layout: str, zone: str) -> np.ndarray:
     texts = values.to_pandas()
     if layout == ISO:
         texts = texts.str.replace(r"\s*(UTC|GMT)$", "Z", regex=True)
-        texts = texts.where(texts.str.match(r"\d{4}(\D?\d\d){2}|\d{4}-\d\d$"))
+        texts = texts.where(texts.str.match(r"\d{4}([-/.]\d\d?){2}|\d{8}|\d{4}-\d\d$"))
         zoned = texts.str.contains(_ENDS_IN_ZONE) & ~texts.str.fullmatch(_DATE_ONLY)
     else:
         zoned = "%z" in layout.lower()

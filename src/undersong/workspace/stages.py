@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any
 
 import undersong
+from undersong.feeds.locations import Zipped
+from undersong.feeds.remote import Remote
 from undersong.workspace.atomic import new_folder, read_json, write_json
 
 MANIFEST = "stage.json"
@@ -63,6 +65,8 @@ def _fingerprint(value: object) -> object:
         return value.folder.name
     if isinstance(value, Path):
         return [str(value), content_digest(value)]
+    if isinstance(value, Remote | Zipped):
+        return [str(value), value.version]
     if is_dataclass(value) and not isinstance(value, type):
         return vars(value)
     raise TypeError(f"A stage cannot depend on a {type(value).__name__}.")

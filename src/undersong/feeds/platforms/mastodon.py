@@ -7,6 +7,7 @@ from undersong.feeds.json_values import parse
 from undersong.feeds.platforms.post import NOT_A_POST, Object, Post, deletion
 
 _PUBLIC = ("public", "unlisted", None)
+_OF_A_STATUS = frozenset(["uri", "visibility", "account", "reblog"])
 _EVERYONE = "https://www.w3.org/ns/activitystreams#Public"
 # Servers keep only a few tags, and escape every other "<".
 _BREAK = re.compile(r"<(?:br|/p|/li|/blockquote|/pre|/h\d)\b[^<>]*>", re.IGNORECASE)
@@ -15,7 +16,9 @@ _TAG = re.compile(r'</?[A-Za-z](?:[^<>"]++|"[^"<]*+")*+>')
 
 def claims(record: Object) -> bool:
     if "content" in record:
-        return "uri" in record and ("visibility" in record or "account" in record)
+        return len(_OF_A_STATUS.intersection(record)) > 1 and (
+            "uri" in record or "reblog" in record
+        )
     is_event = "event" in record and record.keys() <= {"stream", "event", "payload"}
     return (is_event and _is_from_stream(record)) or "orderedItems" in record
 

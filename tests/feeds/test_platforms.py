@@ -1,0 +1,323 @@
+"""Synthetic records in the shapes that each platform documents."""
+
+import json
+import shutil
+
+import pandas as pd
+import pytest
+from feed_files import json_lines, notes_of, rows_of, saved
+from hypothesis import given
+from hypothesis import strategies as st
+
+from undersong import InputError, read_posts
+
+ISO, TWITTER, EPOCH = "2026-03-02T09:15:00.000Z", "Mon Mar 02 09:15:00 +0000 2026", 1772442900
+SECRET = "for your eyes only"
+
+
+def v1(number, text, **fields):
+    user = {"id_str": "7", "screen_name": "ann"}
+    return {
+        "id": 1.9e18,
+        "id_str": str(number),
+        "created_at": TWITTER,
+        "text": text,
+        "user": user,
+    } | fields
+
+
+def v2(number, text, *earlier, **fields):
+    history = list(map(str, [*earlier, number]))
+    return {
+        "id": str(number),
+        "text": text,
+        "created_at": ISO,
+        "author_id": "7",
+        "edit_history_tweet_ids": history,
+    } | fields
+
+
+def status(number, content, **fields):
+    uri = f"https://a.example/users/ann/statuses/{number}"
+    return {
+        "id": f"10{number}",
+        "uri": uri,
+        "created_at": ISO,
+        "content": content,
+        "visibility": "public",
+        "account": {"acct": "ann"},
+    } | fields
+
+
+def event(name, payload):
+    return {
+        "stream": ["public"],
+        "event": name,
+        "payload": payload if isinstance(payload, str) else json.dumps(payload),
+    }
+
+
+def commit(
+    key, text=None, operation="create", collection="app.bsky.feed.post", rev="3kaaaaaaaaa2a"
+):
+    record = {"record": {"text": text, "createdAt": "1999-01-01T00:00:00Z"}} if text else {}
+    return {"rev": rev, "operation": operation, "collection": collection, "rkey": key} | record
+
+
+def jetstream_v1(commit, did="did:example:ann"):
+    return {"did": did, "time_us": EPOCH * 10**6, "kind": "commit", "commit": commit}
+
+
+def jetstream_v2(commit, did="did:example:ann"):
+    kind = "network.bsky.jetstream.subscribeEvents#commit"
+    return {"$type": "message", "payload": {"$type": kind, "did": did, "time": ISO} | commit}
+
+
+def reddit(key, **fields):
+    return {"id": key, "author": "ann", "created_utc": EPOCH, "subreddit": "air"} | fields
+
+
+def bluesky(wire):
+    return [
+        wire(commit("a", "first")),
+        wire(commit("a", "second", "update", rev="3kaaaaaaab22a")),
+        wire(commit("a", "third", "update", rev="3kaaaaaaaba2a")),
+        wire(commit("a", "same key, other account"), "did:example:bo"),
+        wire(commit("a", None, "delete", "app.bsky.feed.like")),
+        wire(commit("b", "gone")),
+        wire(commit("b", None, "delete")),
+        wire(commit("c", "of a closed account"), "did:example:cy"),
+        {
+            "did": "did:example:cy",
+            "time_us": 1,
+            "kind": "account",
+            "account": {"active": False, "status": "deleted"},
+        },
+    ]
+
+
+REPOST = {"referenced_tweets": [{"type": "retweeted", "id": "90"}]}
+FEEDS = {
+    "x-v1": (
+        [
+            v1(1, "cut…", extended_tweet={"full_text": "long &amp; whole &amp;lt; ?a&copy=1"}),
+            v1(2, "RT @bo: cut…", retweeted_status=v1(90, "cut…", full_text="the original")),
+            v1(3, "my comment", quoted_status=v1(91, "quoted")),
+            v1(4, "tpyo"),
+            v1(5, "typo", edit_history={"initial_tweet_id": "4", "edit_tweet_ids": ["4", "5"]}),
+            v1(6, "gone"),
+            v1(7, "RT @ann: gone", retweeted_status=v1(6, "gone")),
+            {"delete": {"status": {"id": 6, "id_str": "6"}, "timestamp_ms": "1"}},
+            {"limit": {"track": 12}},
+            {"statuses": [v1(8, "found")], "search_metadata": {}},
+            v1(9, SECRET, user={"id_str": "8", "protected": True}),
+            v1(10, SECRET, recipient_id=8),
+            {"direct_message": v1(11, SECRET)},
+        ],
+        ["long & whole &lt; ?a&copy=1", "the original", "my comment", "typo", "found"],
+    ),
+    "x-v2": (
+        [
+            {
+                "data": [
+                    v2(1, "cut…", note_tweet={"text": "long"}),
+                    v2(2, "RT @bo: cu…", **REPOST),
+                    v2(3, SECRET, author_id="8"),
+                ],
+                "includes": {
+                    "tweets": [v2(90, "cut…", note_tweet={"text": "the whole original"})],
+                    "users": [{"id": "8", "protected": True}],
+                },
+            },
+            {"data": v2(2, "RT @bo: cu…", **REPOST), "matching_rules": []},
+            v2(4, "RT @bo: cu…", referenced_tweets=[{"type": "retweeted"} | v2(91, "flattened")]),
+            v2(5, "a reply", referenced_tweets=[{"type": "replied_to"} | v2(92, "its parent")]),
+            {"data": [v2(9, "tpyo"), v2(10, "tpoy", 9), v2(11, "typo", 9, 10)]},
+            {"data": [v2(20, "gone"), v2(21, "gone, edited", 20), v2(22, "gone too")]},
+            {"data": {"delete": {"tweet": {"id": "21"}, "event_at": ISO}}},
+            {"id": "22", "action": "delete", "created_at": ISO, "reason": "deleted"},
+            {"data": [{"id": "30", "event_type": "MessageCreate", "text": SECRET}]},
+            {"meta": {"result_count": 0}},
+            {"errors": [{"title": "Not Found Error"}]},
+        ],
+        ["long", "the whole original", "flattened", "a reply", "typo"],
+    ),
+    "mastodon": (
+        [
+            status(
+                1,
+                '<p>a &lt;b&gt;<br />c</p><p><a href="x?a>b"><span>https://</span><span>ex</span>ample.com</a></p>',
+            ),
+            [
+                status(2, "", reblog=status(90, "<p>boosted</p>")),
+                status(3, "unlisted", visibility="unlisted"),
+            ],
+            status(3, "unlisted", id="77", account={"acct": "ann@a.example"}),
+            event("update", status(4, "tpyo")),
+            event("status.update", status(4, "typo", edited_at="2026-03-02T10:00:00.000Z")),
+            event("update", status(5, "gone")),
+            status(5, "gone", id="78"),
+            status(6, "", reblog=status(5, "gone")),
+            event("delete", "105"),
+            status(7, SECRET, visibility="direct"),
+            status(8, "", reblog=status(91, SECRET, visibility="private")),
+            event("notification", {"type": "mention", "status": status(9, SECRET)}),
+            {
+                "orderedItems": [
+                    {"object": {"id": key, "content": text, "published": ISO, "to": [to]}}
+                    for key, text, to in [
+                        ("a", "from the outbox", "https://www.w3.org/ns/activitystreams#Public"),
+                        ("b", SECRET, "https://a.example/users/bo"),
+                    ]
+                ]
+            },
+        ],
+        ["a <b>\nc\nhttps://example.com", "boosted", "unlisted", "typo", "from the outbox"],
+    ),
+    "bluesky": (bluesky(jetstream_v1), ["third", "same key, other account"]),
+    "bluesky v2": (bluesky(jetstream_v2), ["third", "same key, other account"]),
+    "reddit": (
+        [
+            reddit("a", body="fish &amp; chips", created_utc=str(EPOCH)),
+            reddit("a", title="A title", selftext="and more", created_utc=float(EPOCH)),
+            reddit("b", title="A link", selftext=""),
+            reddit("c", body="tpyo", edited=False),
+            reddit("c", body="typo", edited=EPOCH + 60.0),
+            reddit("d", body="gone"),
+            reddit("d", body="[deleted]", author="[deleted]"),
+            reddit("e", title="Gone too", selftext="[removed]"),
+            {
+                "kind": "Listing",
+                "data": {
+                    "children": [
+                        {"kind": "t1", "data": reddit("f", body="listed", replies="")},
+                        {"kind": "more", "data": {}},
+                    ]
+                },
+            },
+            {"kind": "t4", "data": reddit("g", body=SECRET)},
+            reddit("h", body=SECRET, was_comment=False),
+        ],
+        ["fish & chips", "A title\n\nand more", "A link", "typo", "listed"],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FEEDS)
+def test_a_platform_gives_its_public_posts_whole_and_up_to_date(tmp_path, name):
+    records, texts = FEEDS[name]
+    path = json_lines(tmp_path, *records)
+    posts, rows = read_posts(path), rows_of(path)
+    assert posts.text.tolist() == texts
+    assert set(posts.time) == {pd.Timestamp(ISO)}
+    assert notes_of(path)["platforms"] == name.split()[:1]
+    assert set(rows.line) == set(range(1, len(records) + 1))
+    assert rows.problem.isna().all()
+    assert SECRET not in rows.to_csv()
+
+
+@given(st.sampled_from(list(FEEDS)), st.randoms(use_true_random=False))
+def test_deletions_edits_and_repeats_hold_across_files_in_any_order(tmp_path_factory, name, random):
+    records, texts = FEEDS[name]
+    records = records + random.sample(records, 3)
+    random.shuffle(records)
+    folder, half = tmp_path_factory.mktemp("feed"), random.randrange(len(records))
+    json_lines(folder, *records[:half], name="a.jsonl")
+    saved(folder, json.dumps(records[half:], indent=1), "b.json")
+    assert sorted(read_posts(folder).text) == sorted(texts)
+
+
+def test_platforms_and_tables_mix_in_one_run_and_one_file(tmp_path):
+    json_lines(
+        tmp_path, v1(1, "a"), v2(1, "a"), status(2, "b"), reddit("c", body="c"), {"text": "d"}
+    )
+    saved(tmp_path, "id,Beitrag\n9,e\n")
+    with pytest.raises(InputError, match="Beitrag"):
+        read_posts(tmp_path)
+    assert read_posts(tmp_path / "feed.jsonl").text.tolist() == ["a", "b", "c", "d"]
+    json_lines(tmp_path, v1(1, "a"))
+    assert read_posts(tmp_path, text="Beitrag").text.tolist() == ["e", "a"]
+
+
+def test_options_name_other_fields_of_a_platforms_post(tmp_path):
+    path = json_lines(tmp_path, v1(1, "a &amp; b", lang="en"))
+    post = read_posts(path, author="user.screen_name", label="lang", time="none").iloc[0]
+    assert (post.text, post.author, post.label, post.time) == ("a & b", "ann", "en", pd.NaT)
+    assert read_posts(path, platform="none").text[0] == "a &amp; b"
+    with pytest.raises(InputError, match="'lnag'"):
+        read_posts(path, label="lnag")
+
+
+def test_private_posts_stay_out_however_they_are_saved(tmp_path):
+    statuses = [status(1, "open"), status(2, SECRET, visibility="direct")]
+    saved(tmp_path, json.dumps({"accounts": [], "statuses": statuses}), "search.json")
+    saved(tmp_path, "\n".join(map(json.dumps, statuses * 2))[:-9], "cut.jsonl")
+    pd.json_normalize(statuses).to_parquet(tmp_path / "flat.parquet")
+    for path in tmp_path.iterdir():
+        assert SECRET not in rows_of(path).to_csv()
+        assert read_posts(path).text.tolist() == ["open"]
+
+
+def test_one_good_page_does_not_excuse_many_bad_lines(tmp_path):
+    page = json.dumps({"data": [v2(number, "a") for number in range(50)]})
+    with pytest.raises(InputError, match="most of its rows are bad"):
+        read_posts(saved(tmp_path, f"{page}\n{page[:99]}\n{page[:99]}\n", "a.jsonl"))
+
+
+def test_an_x_archive_gives_only_its_posts_zipped_or_not(tmp_path):
+    def part(name, content, *items):
+        saved(
+            tmp_path / "x/data", f"window.YTD.{content}.part0 = {json.dumps(items, indent=2)}", name
+        )
+
+    def tweet(number, text, **fields):
+        return {"tweet": {"id_str": str(number), "created_at": TWITTER, "full_text": text} | fields}
+
+    long = "A post that goes on for much longer than the archive shows"
+    edit = {"edit": {"initialTweetId": "2"}}
+    part(
+        "tweets.js",
+        "tweets",
+        tweet(1, f"{long[:30]}… https://t.co/x"),
+        tweet(2, "tpyo"),
+        tweet(4, "gone"),
+    )
+    part("tweets-part1.js", "tweets", tweet(3, "typo", edit_info=edit))
+    part("note-tweet.js", "note_tweet", {"noteTweet": {"createdAt": ISO, "core": {"text": long}}})
+    part("deleted-tweets.js", "deleted_tweets", tweet(4, "gone"))
+    part("twitter-circle-tweet.js", "twitter_circle_tweet", tweet(5, SECRET))
+    part("direct-messages.js", "direct_messages", {"text": SECRET})
+    for name in ("data/manifest.js", "data/README.txt", "assets/a.json"):
+        saved(tmp_path / "x", "no post", name)
+    for archive in (tmp_path / "x", shutil.make_archive(tmp_path / "x", "zip", tmp_path / "x")):
+        assert sorted(read_posts(archive).text) == [long, "typo"]
+    with pytest.raises(InputError, match="no posts"):
+        read_posts(tmp_path / "x/data/direct-messages.js")
+
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.text("a1", max_size=2),
+    lambda inner: (
+        st.lists(inner, max_size=1)
+        | st.dictionaries(st.sampled_from(["id", "text"]), inner, max_size=1)
+    ),
+    max_leaves=2,
+)
+
+
+@given(
+    st.sampled_from([record for records, _ in FEEDS.values() for record in records]),
+    JSON,
+    st.randoms(use_true_random=False),
+)
+def test_a_record_with_any_field_spoiled_spoils_no_other(tmp_path_factory, record, junk, random):
+    holder = record = json.loads(json.dumps(record))
+    while True:
+        key = random.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
+        if not holder[key] or not isinstance(holder[key], dict | list) or random.random() < 0.3:
+            break
+        holder = holder[key]
+    holder[key] = junk
+    rows = rows_of(json_lines(tmp_path_factory.mktemp("feed"), record, *[v1(99, "fine")] * 5))
+    assert rows.text[rows.problem.isna()].tolist()[-5:] == ["fine"] * 5
+    assert rows.line[0] == 1
