@@ -109,7 +109,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         self, texts: Texts, times: Column | None = None, authors: Column | None = None
     ) -> "Page":
         """The morning report on `texts`. Like each plot, it shows in a notebook and has `save`."""
-        return self._draw(texts, times, authors)
+        return self._draw(texts, times=times, authors=authors)
 
     def plot_map(self, texts: Texts) -> "Page":
         """A sample of `texts` on a plane, with labelled topics."""
@@ -117,7 +117,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     def plot_trends(self, texts: Texts, times: Column) -> "Page":
         """The topics of `texts` over time."""
-        return self._draw(texts, times, part="trends")
+        return self._draw(texts, times=times, part="trends")
 
     def plot_groups(self, texts: Texts) -> "Page":
         """Related topics, with their shares of `texts`."""
@@ -164,10 +164,10 @@ class TopicModel(TransformerMixin, BaseEstimator):
         check_is_fitted(self, "topics_")
         return self._labeller
 
-    def _draw(self, texts: Texts, *columns: Column | None, part: str | None = None) -> "Page":
+    def _draw(self, texts: Texts, **details: Any) -> "Page":
         from undersong.report.notebook import draw  # predicting must not wait for these imports
 
-        return draw(self._fitted(), texts, *columns, part=part)
+        return draw(self._fitted(), texts, **details)
 
     def _html_repr(self) -> str:
         """What scikit-learn shows in a notebook: the topics, once there are any."""

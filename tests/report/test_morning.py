@@ -142,7 +142,7 @@ ODD_NIGHTS = {
         "1 new topic",
     ),
     "one post": (lambda p: p[p.topic >= 0][:1], {}, "15 topics in 1 post"),
-    "no topics found": (lambda p: p.assign(topic=-1), {}, "15 topics in 1,500"),
+    "no topics found": (lambda p: p.assign(topic=-1), {}, "No post of this day has a topic"),
     "all muted": (lambda p: p, {"muted": range(15)}, "0 topics in 1,500"),
     "empty": (lambda p: p[:0], REFUSAL, "No posts on this day"),
     "refused": (lambda p: p[::20], REFUSAL, "refused. There are no posts on 2026-03-09."),

@@ -25,6 +25,7 @@ SPARK_HEIGHT = 24
 def write_report(result: Path, labeller: Labeller) -> None:
     """Add `report.html` to a folder with the published tables, whose ids `labeller` gives."""
     summary = read_json(result / "summary.json")
+    days = summary["window"]
     topics, trends, ledger = (
         pd.read_parquet(result / f"{name}.parquet") for name in ("topics", "trends", "ledger")
     )
@@ -34,7 +35,7 @@ def write_report(result: Path, labeller: Labeller) -> None:
         trends,
         read_sample(result / "assignments.parquet"),
         summary["rows"]["posts"],
-        Window(*summary["window"], zone=summary["timezone"]) if summary["window"] else None,
+        Window(days[0], days[1], summary["timezone"]) if days else None,
         summary=summary,
         lineage=Lineage(ledger),
     )

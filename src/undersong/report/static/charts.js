@@ -99,13 +99,14 @@ const BESIDE = [[0.56, 0], [-0.56, 0], [0, -0.85], [0, 0.85], [0.45, -0.75], [0.
  */
 function chart(box, build) {
   let drawn, view, width, queue = Promise.resolve(), position = -1;
+  const ring = element("i", { className: "ring", hidden: true });
   const screen = ({ x, y }) => [view.frame.x_scale.compute(x), view.frame.y_scale.compute(y)];
 
   async function draw() {
     const [holder, layer] = ["plot", "labels"].map((className) => element("div", { className }));
     view?.remove();
     view = undefined;
-    box.replaceChildren(holder, layer);
+    box.replaceChildren(holder, layer, ring);
     drawn = { labels: [], solid: [], gap: 0, ...build() };
     layer.append(...drawn.labels.map((label) => label.node));
     for (const label of drawn.labels) label.size = [label.node.offsetWidth, label.node.offsetHeight];
@@ -116,6 +117,7 @@ function chart(box, build) {
   }
 
   function placeLabels() {
+    ring.hidden = true;
     const taken = drawn.solid.map((mark) => ({ centre: screen(mark), size: [2, 6] }));
     const room = [box.clientWidth, box.clientHeight];
     for (const { node, size, places, ...anchor } of drawn.labels) {
@@ -142,25 +144,31 @@ function chart(box, build) {
     return best;
   }
 
+  function select(mark, x, y) {
+    ring.hidden = !mark;
+    if (mark) ring.style.translate = screen(mark).map((c) => `${c}px`).join(" ");
+    showTip(mark?.lines, x, y);
+  }
+
   function point(event) {
     if (!view) return;
     const { left, top } = box.getBoundingClientRect();
     const [x, y] = [event.clientX - left, event.clientY - top];
     const { x_scale, y_scale } = view.frame;
     const mark = drawn.markAt ? drawn.markAt(x_scale.invert(x), y_scale.invert(y)) : nearest(x, y);
-    showTip(event.target.closest("a") ? null : mark?.lines, event.clientX, event.clientY);
+    select(event.target.closest("a") ? null : mark, event.clientX, event.clientY);
   }
 
   box.onpointermove = box.onclick = point;
-  box.onmouseleave = box.onblur = () => showTip(null);
+  box.onmouseleave = box.onblur = () => select(null);
   box.tabIndex = 0;
   box.ariaDescription = "The left and right arrow keys read its points.";
   box.onkeydown = ({ key }) => {
     const step = { ArrowRight: 1, ArrowLeft: -1 }[key];
-    if (!step || !view || !drawn.marks.length) return showTip(null);
+    if (!step || !view || !drawn.marks.length) return select(null);
     position = Math.max(position + step, 0) % drawn.marks.length;
     const [mark, { left, top }] = [drawn.marks[position], box.getBoundingClientRect()];
-    showTip(mark.lines, left + screen(mark)[0], top + screen(mark)[1]);
+    select(mark, left + screen(mark)[0], top + screen(mark)[1]);
   };
 
   const redraw = () => (queue = queue.then(draw));

@@ -138,26 +138,34 @@ function chooseBands() {
     return [...largest, { name, posts: sum(rest), colour: shade(theme(`g${group}`), 255, 0.55), node }];
   });
   const counted = sum(range(ids.length));
-  const others = { name: "Other posts", posts: totals.map((total, period) => total - counted[period]), colour: theme("line") };
+  const others = {
+    name: "Other posts", posts: totals.map((total, period) => total - counted[period]),
+    colour: theme("line"), node: element("span", { className: "bare" }, "Other posts"),
+  };
   return [...bands, ...shown.filter(flagged).map(own), others];
 }
 
+/** A band is named at its end, or above its deepest point if it has run out by then. */
 function bandLabels(bands, last, top) {
-  const places = [0, -0.2, 0.2, -0.4, 0.4, -0.7].map((dy) => [0.5, dy]);
-  const labels = bands
-    .filter((band) => band.node)
+  const others = bands.at(-1);
+  const atEnd = ({ node, middle, colour }) => {
+    node.style.borderLeft = `3px solid ${colour}`;
+    node.style.borderRadius = 0;
+    const places = [0, -0.25, 0.25, -0.5, 0.5].map((dy) => [0.5, dy]);
+    return { node, x: timeline.totals.length - 0.65, y: middle(last), places };
+  };
+  const above = ({ node, low, high }) => {
+    const depths = high.map((level, period) => level - low[period]);
+    const x = depths.indexOf(Math.max(...depths));
+    return depths[x] > top / 20 ? { node, x, y: high[x], places: [0, 0.4, -0.4].map((dx) => [dx, -0.55]) } : [];
+  };
+  const changes = timeline.feedChanges.map((x) => (
+    { node: element("span", {}, "Feed change"), x, y: others.high[x], places: [[0, -0.6], [-0.4, -0.6]] }
+  ));
+  return [...bands]
     .sort((a, b) => flagged(b.topic) - flagged(a.topic) || b.posts[last] - a.posts[last])
-    .map(({ node, middle }) => ({ node, x: timeline.totals.length - 0.65, y: middle(last), places }));
-  const others = bands.at(-1), depths = others.high.map((high, period) => high - others.low[period]);
-  const deepest = depths.indexOf(Math.max(...depths));
-  if (depths[deepest] > top / 20) {
-    const node = element("span", { className: "bare" }, others.name);
-    labels.push({ node, x: deepest, y: others.middle(deepest), places: [[deepest ? -0.3 : 0.3, 0]] });
-  }
-  for (const x of timeline.feedChanges) {
-    labels.push({ node: element("span", {}, "Feed change"), x, y: others.high[x], places: [[0, -0.6], [-0.4, -0.6]] });
-  }
-  return labels;
+    .flatMap((band) => (band.posts[last] && band !== others ? atEnd(band) : above(band)))
+    .concat(changes);
 }
 
 function topicsOverTime(box) {
@@ -178,7 +186,7 @@ function topicsOverTime(box) {
   const margin = box.clientWidth < 600 ? 116 : 240;
   const top = asShare ? 1 : 1.03 * Math.max(...level);
   const plot = timeFigure(box.clientWidth - margin - 50, top, asShare ? "0%" : "0,0", {
-    min_border_right: margin, min_border_left: 56, min_border_top: timeline.feedChanges.length ? 34 : 18,
+    min_border_right: margin, min_border_left: 56, min_border_top: 30,
   });
   for (const band of bands) {
     const outlines = stretches.map((run) => [...edge(band.low, run), ...edge(band.high, run).reverse()]);
