@@ -6,7 +6,7 @@ import zipfile
 
 import pandas as pd
 import pytest
-from feed_files import notes_of, rows_of, saved
+from feed_files import json_lines, notes_of, rows_of, saved
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -334,3 +334,11 @@ def test_a_damaged_file_gives_posts_or_a_refusal(tmp_path_factory, name, place, 
         assert list(read_posts(path)) == ["id", "text", "time", "author", "label"]
     except InputError as error:
         assert name in str(error)  # noqa: PT017
+
+
+def test_pages_are_unwrapped_and_a_posts_own_list_is_not(tmp_path):
+    page = {"next": None, "results": [{"id": 1, "text": "a"}, {"id": 2, "text": "b"}]}
+    assert read_posts(json_lines(tmp_path, page, page)).text.tolist() == ["a", "b"]
+    post = {"Beitrag": "a", "hashtags": [{"text": "tag"}]}
+    with pytest.raises(InputError, match="'Beitrag'"):
+        read_posts(json_lines(tmp_path, post, post))

@@ -6,7 +6,6 @@ from collections.abc import Generator, Iterable, Iterator
 from typing import Any
 
 import chardet
-import numpy as np
 
 from undersong.feeds.compression import open_bytes
 from undersong.feeds.limits import RECORD_BYTES, require_short_line
@@ -66,17 +65,6 @@ def numbered_lines(blocks: Iterable[bytes]) -> Iterator[list[tuple[int, str]]]:
         lines = [as_text(line).strip().lstrip("\ufeff") for line in block.splitlines()]
         yield [(number, line) for number, line in enumerate(lines, first) if line]
         first += len(lines)
-
-
-def line_ends(content: bytes) -> np.ndarray:
-    """Which bytes end a line: a line feed, or a carriage return that none follows."""
-    values = np.frombuffer(content, np.uint8)
-    ends = values == ord("\n")
-    if b"\r" in content:
-        returns = values == ord("\r")
-        returns[:-1] &= ~ends[1:]
-        ends |= returns
-    return ends
 
 
 def count_breaks(text: str) -> int:

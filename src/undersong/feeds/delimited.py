@@ -13,13 +13,14 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from undersong.core.errors import InputError
-from undersong.feeds.decoding import as_text, count_breaks, line_ends, read_utf8, whole_lines
+from undersong.feeds.decoding import as_text, count_breaks, read_utf8, whole_lines
 from undersong.feeds.header import Cells, Header, rows_to_search
 from undersong.feeds.limits import POST_CHARACTERS, require_short_line, require_short_record
 from undersong.feeds.locations import File
 from undersong.feeds.records import as_table
 from undersong.feeds.schema import TEXT
 from undersong.feeds.settings import FeedSettings
+from undersong.feeds.strings import byte_values
 
 SEPARATORS = ",\t;|"
 BLOCKS_AT_ONCE = 6  # Arrow is twice as fast on so much
@@ -99,12 +100,12 @@ class _Body:
         quotes = np.flatnonzero(values == ord('"'))
         is_border = np.zeros(256, bool)
         is_border[list(f'{self.separator}"\r\n'.encode())] = True
-        beside = values.take(np.concatenate([quotes[::2] - 1, quotes[1::2] + 1]), mode="clip")
-        if not is_border[beside].all():
+        outer_sides = (quotes[::2] - 1, quotes[1::2] + 1)
+        if not all(is_border.take(values.take(at, mode="clip")).all() for at in outer_sides):
             return 0
         if len(quotes) % 2 == 0:
             return len(block)
-        return int(_outside_quotes(np.flatnonzero(line_ends(block)), quotes).max(initial=-1)) + 1
+        return int(_outside_quotes(np.flatnonzero(_line_ends(block)), quotes).max(initial=-1)) + 1
 
     def _all_at_once(self, block: bytes) -> pa.Table | None:
         columns = list(map(str, range(len(self.header.names))))
@@ -128,13 +129,7 @@ class _Body:
             column.unique().to_pylist() != [""] for column in cells.columns[self.header.width :]
         ):
             return None
-        ends = line_ends(block)
-        ends[-1] = True
-        lines = np.arange(height := np.count_nonzero(ends))
-        if height != len(cells):  # some cells hold line breaks
-            breaks = np.flatnonzero(ends)[:-1]
-            quotes = np.flatnonzero(np.frombuffer(block, np.uint8) == ord('"'))
-            lines = np.append(0, 1 + breaks.searchsorted(_outside_quotes(breaks, quotes)))
+        lines, height = _first_lines_of_rows(block, cells)
         picked = cells.select(self.header.positions).columns
         table = pa.table([self.line + lines, pa.nulls(len(cells), TEXT), *picked], self.names)
         self.line += height
@@ -201,6 +196,27 @@ class _Body:
         # The whole line stands in for the text, so that the quarantine file shows it.
         shown = (as_text(line).strip() if role == "text" else None for role in self.header.columns)
         return (self.line, "wrong number of fields", *shown)
+
+
+def _first_lines_of_rows(block: bytes, cells: pa.Table) -> tuple[np.ndarray, int]:
+    """Counted from 0, and how many lines there are."""
+    contents = (byte_values(chunk) for column in cells.columns for chunk in column.chunks)
+    if all(content.view(np.uint8).min(initial=255) > ord("\r") for content in contents):
+        return np.arange(len(cells)), len(cells)  # no cell holds a line break
+    breaks = np.flatnonzero(_line_ends(block)[:-1])
+    quotes = np.flatnonzero(np.frombuffer(block, np.uint8) == ord('"'))
+    return np.append(0, 1 + breaks.searchsorted(_outside_quotes(breaks, quotes))), len(breaks) + 1
+
+
+def _line_ends(content: bytes) -> np.ndarray:
+    """Which bytes end a line: a line feed, or a carriage return that none follows."""
+    values = np.frombuffer(content, np.uint8)
+    ends = values == ord("\n")
+    if b"\r" in content:
+        returns = values == ord("\r")
+        returns[:-1] &= ~ends[1:]
+        ends |= returns
+    return ends
 
 
 def _outside_quotes(positions: np.ndarray, quotes: np.ndarray) -> np.ndarray:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -28,10 +27,10 @@ class Header:
     example: Cells
 
     @classmethod
-    def find(cls, rows: Sequence[Cells], settings: FeedSettings) -> Self:
+    def find(cls, rows: Sequence[Cells], settings: FeedSettings) -> "Header":
         """The first of these rows that names the most roles, unless the settings choose one."""
 
-        def at(row: int) -> Self:
+        def at(row: int) -> "Header":
             example = next((cells for cells in rows[row:] if any(cells)), [])
             numbers = [str(column + 1) for column in range(len(example))]
             names = next(iter(rows[row - 1 :]), []) if row else numbers

@@ -1,4 +1,4 @@
-"""JSON: a platform's own records, or any objects. A nested field is named as in `user.name`."""
+"""JSON: a platform's own records, or any objects."""
 
 from collections.abc import Iterator
 from itertools import chain
@@ -9,6 +9,7 @@ import pyarrow as pa
 from undersong.core.errors import InputError
 from undersong.feeds.columns import ROLES, match_columns, require_columns
 from undersong.feeds.decoding import read_utf8
+from undersong.feeds.json_fields import Keys, field_paths, first_value, look_up
 from undersong.feeds.json_values import BadLine, Values, split_values
 from undersong.feeds.locations import File
 from undersong.feeds.platforms import PLATFORMS, x_archive
@@ -16,11 +17,9 @@ from undersong.feeds.platforms.post import Object, Post
 from undersong.feeds.records import as_table
 from undersong.feeds.settings import NO_COLUMN, FeedSettings
 
-RECORDS_SEARCHED, BLOCKS_SEARCHED, DEPTH_SEARCHED = 5000, 16, 4
+RECORDS_SEARCHED, BLOCKS_SEARCHED = 5000, 16
 _ABSENT = object()
 _MALFORMED = (AttributeError, LookupError, TypeError, ValueError)
-
-Keys = tuple[str, ...]
 
 
 def read(file: File, settings: FeedSettings, notes: dict[str, Any]) -> Iterator[pa.Table]:
@@ -94,38 +93,39 @@ class _Reader:
 
     def _find_wrapper(self, records: list[Object]) -> str | None:
         """The key of the list that holds the posts, as in `{"count": 2, "results": [...]}`."""
-        if not records:
+        lists = {k: v for k, v in records[0].items() if _is_list_of_objects(v)} if records else {}
+        if self.found or not lists:
             return None
-        lists = {key: value for key, value in records[0].items() if _is_list_of_objects(value)}
-        if key := max(lists, key=lambda key: len(lists[key]), default=None):
-            outer, inner = (
-                match_columns(list(_paths(some[:RECORDS_SEARCHED])), self.settings)
-                for some in (records, lists[key])
-            )
-            if ("text" not in outer or len(records) == 1) and len(inner) >= len(outer) + (
-                "text" in outer
-            ):
-                self.notes["list"] = key
-                return key
-        return None
+        key = max(lists, key=lambda key: len(lists[key]))
+        outer, inner = (
+            match_columns(list(field_paths(some[:RECORDS_SEARCHED])), self.settings)
+            for some in (records, lists[key])
+        )
+        if len(records) == 1:
+            wraps = len(inner) >= len(outer) + ("text" in outer)
+        else:  # pages, or posts that each have a list, as of their hashtags
+            wraps = "text" not in outer and len(inner) > max(len(outer), 1)
+        if wraps:
+            self.notes["list"] = key
+        return key if wraps else None
 
     def _unwrapped(self, record: Any) -> Any:
-        items = self.wrapper and _look_up(record, (self.wrapper,))
+        items = self.wrapper and look_up(record, (self.wrapper,))
         return items if isinstance(items, list) else (record,)
 
     def _plain_fields(self, records: list[Object]) -> dict[str, Keys]:
-        paths = _paths(records[:RECORDS_SEARCHED])
+        paths = field_paths(records[:RECORDS_SEARCHED])
         if self.found or not records:
             columns = match_columns(list(paths), self.settings)
         else:
-            example = (_example(records, keys) for keys in paths.values())
+            example = (first_value(records, keys) for keys in paths.values())
             columns = require_columns(list(paths), self.settings, example)
         self.notes["columns"] |= columns
         return {role: paths[name] for role, name in columns.items() if role in Post._fields}
 
     def _overrides(self, posts: list[Object]) -> dict[str, Keys]:
         """A platform knows its own text, id, time and author, but options may name others."""
-        paths = _paths(posts)
+        paths = field_paths(posts)
         columns = {
             role: name
             for role, name in match_columns(list(paths), self.settings).items()
@@ -138,7 +138,7 @@ class _Reader:
     def _overridden(self, post: Post) -> Post:
         if post.source is None:
             return post
-        values = {role: _look_up(post.source, keys) for role, keys in self.overrides.items()}
+        values = {role: look_up(post.source, keys) for role, keys in self.overrides.items()}
         if "id" in values:  # the platform vouches for its own ids only
             values |= {"revision": None, "identity": None}
         return post._replace(**values)
@@ -149,10 +149,10 @@ class _Reader:
             self.bad_lines, self.problem = self.bad_lines + 1, bad.problem
             # What is left of a platform's record may be a private post.
             return Post(problem=bad.problem, text=None if self.found else bad.content)
-        values = {role: _look_up(record, keys) for role, keys in self.fields.items()}
+        values = {role: look_up(record, keys) for role, keys in self.fields.items()}
         if not isinstance(values.get("text"), str):
             keys = self.fields.get("text")
-            if not keys or _look_up(record, keys, _ABSENT) is not None:
+            if not keys or look_up(record, keys, _ABSENT) is not None:
                 values |= {"problem": "no text field", "text": None}
         return Post(**values)
 
@@ -163,32 +163,3 @@ def _items(value: Any) -> Any:
 
 def _is_list_of_objects(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
-
-
-def _paths(records: list[Any]) -> dict[str, Keys]:
-    found: dict[Keys, None] = {}
-
-    def visit(fields: Object, above: Keys) -> None:
-        for key, value in fields.items():
-            if not isinstance(value, dict):
-                found[(*above, key)] = None
-            elif len(above) + 1 < DEPTH_SEARCHED:
-                visit(value, (*above, key))
-
-    for record in records:
-        if isinstance(record, dict):
-            visit(record, ())
-    return {".".join(keys): keys for keys in found}
-
-
-def _example(records: list[Object], keys: Keys) -> object:
-    return next(filter(None, (_look_up(record, keys) for record in records)), None)
-
-
-def _look_up(value: Any, keys: Keys, absent: object = None) -> Any:
-    try:
-        for key in keys:
-            value = value[key]
-    except (KeyError, TypeError):
-        return absent
-    return value

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 import pandas as pd
@@ -23,7 +23,7 @@ from undersong.feeds.reconciling import POST, reconcile
 from undersong.feeds.schema import POST_COLUMNS, TEXT
 from undersong.feeds.settings import NO_COLUMN, FeedSettings
 from undersong.feeds.tidying import tidy, written_times
-from undersong.feeds.times import TimeFormat
+from undersong.feeds.times import TimeFormat, are_given
 
 READERS = {
     "delimited": delimited.read,
@@ -39,8 +39,7 @@ Notes = dict[str, Any]
 
 
 def read_posts(inputs: Input | Iterable[Input], **settings: Any) -> pd.DataFrame:
-    """The posts in files, folders, globs and addresses: `id`, `text`, `time` (UTC), `author` and
-    `label`.
+    """The `id`, `text`, `time` (UTC), `author` and `label` of the posts in files or folders.
 
     `settings` are the command line's options for reading, such as text, timezone and encoding.
     Repeats and deleted posts are dropped, and unreadable rows are logged and left out.
@@ -118,18 +117,18 @@ def _read_chunks(file: File, settings: FeedSettings, notes: Notes) -> Iterator[p
     names = pa.array([], TEXT)
     time_format, dated, only_notices, problems = None, False, True, Counter[str]()
     for number, batch in enumerate(cells(notes)):
+        written = written_times(batch)
         if (
             time_format is None
-            and "time" in batch.column_names
-            and batch["time"].null_count < len(batch)
+            and written.null_count < len(written)
+            and are_given(written).true_count
         ):
-            # If this chunk leaves the format open, the file is read ahead from its start.
-            ahead = chain([batch], islice(cells({"columns": {}}), number + 1, None))
-            times = (pa.chunked_array([written_times(later)]) for later in ahead)
-            time_format = TimeFormat.choose(times, settings)
+            # If this chunk leaves the format open, the file is read again, and further.
+            ahead = map(written_times, islice(cells({"columns": {}}), number + 1, None))
+            time_format = TimeFormat.choose(written, ahead, settings)
         if len(names) < len(batch):
             names = pa.repeat(pa.scalar(str(file), TEXT), len(batch))
-        rows = tidy(batch, names, time_format, settings.timezone)
+        rows = tidy(batch, written, names, time_format, settings.timezone)
         notes["rows"] += len(rows)
         problems += _problems(rows)
         dated = dated or rows["time"].null_count < len(rows)

@@ -66,7 +66,7 @@ def list_remote(address: str) -> dict[str, Remote]:
                 file = Remote(address, _version(system.info(path)))
                 return {file.name: file}
             matches = system.glob(path, detail=True) if re.search(r"[*?[]", path) else {path: {}}
-            found = {}
+            found: dict[str, Any] = {}
             for match, details in matches.items():
                 is_file = details.get("type") == "file"
                 found |= {match: details} if is_file else system.find(match, detail=True)

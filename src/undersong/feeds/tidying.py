@@ -1,5 +1,6 @@
 """Turn the cells that a reader found into rows of `ROW_SCHEMA`."""
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -15,9 +16,13 @@ _PRIVATE = pa.array(["private", "direct", "limited"], TEXT)
 
 
 def tidy(
-    cells: pa.RecordBatch, file: pa.Array, time_format: TimeFormat | None, zone: str
+    cells: pa.RecordBatch,
+    written: pa.Array,
+    file: pa.Array,
+    time_format: TimeFormat | None,
+    zone: str,
 ) -> pa.Table:
-    """`cells` has `line` and any other columns of a row, with times and marks still as text."""
+    """`cells` has `line` and any other columns of a row, still as text; `written` its times."""
     size = len(cells)
     given = dict(zip(cells.column_names, cells.columns, strict=True))
     row = {
@@ -32,8 +37,7 @@ def tidy(
     if row["deleted"].null_count < size:
         deleted = pc.match_substring_regex(_trimmed(row["deleted"]), _SAYS_DELETED).fill_null(False)
     ids = usable_ids(_trimmed(row["id"]), deleted)
-    written = written_times(cells)
-    times = parse_times(pa.chunked_array([written]), time_format, zone)
+    times = parse_times(written, time_format, zone)
     if times.null_count > written.null_count:
         unreadable = pc.and_(are_given(written), times.is_null())
         problem = _where(unreadable, "unreadable time", problem)
@@ -88,10 +92,10 @@ def _trimmed(cells: pa.Array) -> pa.Array:
     edges, content = bounds(cells), byte_values(cells)
     if not len(content):
         return pa.nulls(len(cells), TEXT)
-    outermost = (content.take(at, mode="clip") for at in (edges, edges - 1))
-    if min(values.min() for values in outermost) <= ord(" "):
+    outermost = (content.take(edges - edges[0] - step, mode="clip") for step in (0, 1))
+    if content.min() <= ord(" ") and min(map(np.min, outermost)) <= ord(" "):
         cells = pc.utf8_trim_whitespace(cells)
-    return _where(pc.equal(pc.binary_length(cells), 0).fill_null(False), None, cells)
+    return _where(pa.array(np.diff(bounds(cells)) == 0), None, cells)
 
 
 def _where(chosen: pa.Array, value: str | None, others: pa.Array) -> pa.Array:

@@ -28,9 +28,9 @@ def posts(record: Object) -> list[Post]:
         return list(map(_activity, record["orderedItems"])) or [NOT_A_POST]
     if "content" in record:
         return [_status(record)]
-    payload = record.get("payload")
+    payload = record.get("payload", "")
     if record["event"] == "delete":
-        return [deletion(_alias(record["payload"]))]
+        return [deletion(_alias(payload))]
     if record["event"] in ("update", "status.update"):
         return [_status(parse(payload) if isinstance(payload, str) else payload)]
     return [NOT_A_POST]
