@@ -5,8 +5,8 @@ from prefect import flow
 
 from undersong.assigning import assign_files
 from undersong.config import Config
-from undersong.tasks.cluster import cluster
 from undersong.tasks.stage import plain_task
+from undersong.tasks.workers import workers
 
 
 @flow(name="undersong-assign", persist_result=False)
@@ -15,5 +15,5 @@ def assign(
 ) -> dict[str, Any]:
     """Label posts with the published model."""
     config = Config.from_settings(settings or {})
-    with cluster(config):
+    with workers(config):
         return plain_task(assign_files)(inputs, Path(output), config)

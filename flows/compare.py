@@ -11,10 +11,10 @@ from undersong.core.settings import ModelSettings
 from undersong.core.spreading import spread
 from undersong.flows.steps import fit, gather, prepare
 from undersong.sources import Sources
-from undersong.tasks.cluster import cluster
 from undersong.tasks.compare import Trial, rank, record
 from undersong.tasks.ingest import read
 from undersong.tasks.stage import Stages
+from undersong.tasks.workers import workers
 from undersong.tracking.runs import Tracker
 from undersong.workspace.folder import Workspace
 
@@ -32,7 +32,7 @@ def compare(
     grid = variants(config.model, models, embeddings, seeds)
     sources = Sources.find(inputs, config)
     workspace = Workspace(config.workspace)
-    with workspace.changing(), cluster(config):
+    with workspace.changing(), workers(config):
         gathered = gather(workspace, config, sources, read(workspace, sources.feed, config.feed))
         prepared = prepare(workspace, config, sources, gathered)
         data = prepared["ingest"].notes | prepared["validate"].notes

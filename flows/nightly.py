@@ -11,13 +11,13 @@ from undersong.monitoring.window import Window, windows
 from undersong.publishing import nights
 from undersong.publishing.result import Draft, Result, Summary
 from undersong.sources import Sources
-from undersong.tasks.cluster import cluster
 from undersong.tasks.describe import challenge, keep_champion
 from undersong.tasks.ingest import read
 from undersong.tasks.judge import judge, require_data
 from undersong.tasks.publish import announce, mend_alias, mend_model, publish, tidy
 from undersong.tasks.stage import Stages
 from undersong.tasks.train import Yesterday
+from undersong.tasks.workers import workers
 from undersong.workspace.folder import Workspace
 from undersong.workspace.stages import Stage
 
@@ -37,9 +37,11 @@ def nightly(
     )
     sources = Sources.find(inputs, config)
     workspace = Workspace(config.workspace)
-    with workspace.changing(), cluster(config):
+    with workspace.changing(), workers(config):
         mend_model(workspace)
         mend_alias(workspace)
+        if workspace.announced.exists():  # a crash may have held back the last night's digest
+            announce(workspace)
         files = read(workspace, sources.feed, config.feed)
         nights.require_times(files)
         for window in nights.still_due(planned, Result.current(workspace)):
@@ -69,7 +71,7 @@ def night(
     else:
         draft = contest(workspace, config, sources, stages, champion, window, force)
         publish(workspace, nights.record(draft, identity), sources.contracts)
-    announce(workspace)  # a crash may have come between publishing and these two
+    announce(workspace)
     tidy(workspace, config.keep)
 
 

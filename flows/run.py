@@ -6,10 +6,10 @@ from undersong.config import Config
 from undersong.flows.steps import fit, gather, prepare
 from undersong.publishing.result import Result, Summary
 from undersong.sources import Sources
-from undersong.tasks.cluster import cluster
 from undersong.tasks.describe import challenge
 from undersong.tasks.ingest import read
 from undersong.tasks.publish import mend_model, publish
+from undersong.tasks.workers import workers
 from undersong.workspace.folder import Workspace
 
 
@@ -19,7 +19,7 @@ def run(inputs: list[str], settings: dict[str, Any] | None = None) -> Summary:
     config = Config.from_settings(settings or {})
     sources = Sources.find(inputs, config)
     workspace = Workspace(config.workspace)
-    with workspace.changing(), cluster(config):
+    with workspace.changing(), workers(config):
         mend_model(workspace)
         stages = gather(workspace, config, sources, read(workspace, sources.feed, config.feed))
         stages = fit(workspace, config.model, sources, prepare(workspace, config, sources, stages))

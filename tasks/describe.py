@@ -1,9 +1,11 @@
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from undersong.config import Config
+from undersong.core.errors import DamageError
 from undersong.labelling import storage
 from undersong.labelling.labeller import NO_TOPIC
 from undersong.labelling.scoring import score_assignments
@@ -53,9 +55,9 @@ def challenge(
     )
     posts = renumbered(assigned_posts(stages), dict(enumerate(ledger.rows)))
     if champion:
-        summary["drift"] = measure_drift(corpus, labeller, reigning, verdicts) | {
-            "id_retention": id_retention(champion.assignments(), posts, ledger)
-        }
+        summary["drift"] = measure_drift(corpus, labeller, reigning, verdicts)
+        with suppress(DamageError):  # one figure is not worth a night
+            summary["drift"]["id_retention"] = id_retention(champion.assignments(), posts, ledger)
     files = {
         name: stage / name
         for stage in stages.values()

@@ -1,4 +1,5 @@
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from undersong.core.progress import track
@@ -8,7 +9,7 @@ from undersong.feeds.reading import read_chunks, require_deletions, require_rows
 from undersong.feeds.schema import ROW_SCHEMA
 from undersong.feeds.settings import FeedSettings
 from undersong.monitoring.window import Window
-from undersong.partitions import parts_of, regroup, write_parts
+from undersong.partitions import Part, parts_of, regroup, write_parts
 from undersong.tasks.stage import plain_task, stage
 from undersong.workspace.folder import Workspace
 from undersong.workspace.stages import Notes, Stage, reuse_or_build
@@ -36,8 +37,8 @@ def ingest(out: Path, files: list[Stage], window: Window | None, partition: int)
     """Gather the rows, good or bad, of the whole feed or of one window, in parts of one size."""
     if window is None:
         require_rows([file.notes for file in files])
-    tables = (part.read() for file in files for part in parts_of(file / "rows.parquet"))
-    wanted = map(window.select, tables) if window else tables
+    by_file = (map(Part.read, parts_of(file / "rows.parquet")) for file in files)
+    wanted = chain.from_iterable(map(window.select, by_file) if window else by_file)
     rows = write_parts(out / "rows.parquet", regroup(wanted, partition), ROW_SCHEMA)
     read_rows = sum(file.notes["rows"] for file in files)
     return {"files": [file.notes for file in files], "outside_window": read_rows - rows}

@@ -13,7 +13,7 @@ from undersong.core.progress import track
 from undersong.core.spreading import spread
 from undersong.feeds.accounting import account_for
 from undersong.feeds.schema import POST_COLUMNS
-from undersong.partitions import frames, parts_of, write_parts
+from undersong.partitions import Part, frames, parts_of, write_parts
 from undersong.tasks.stage import stage
 from undersong.workspace.stages import Notes, Stage
 
@@ -24,8 +24,11 @@ def validate(out: Path, ingested: Stage, contract: Path) -> Notes:
     screened, checks = screen(parts_of(ingested / "rows.parquet"), contract)
     results = require(checks)
     hashes, reasons = zip(*spread(partial(sort_part, out), track(screened, "sorting")), strict=True)
-    for name in ("quarantine", "deleted"):  # these are published, each as one file
-        write_parts(out / f"{name}.parquet", (part.read() for part in parts_of(out / name)))
+    # These two are published, each as one file.
+    write_parts(out / "quarantine.parquet", map(Part.read, parts_of(out / "quarantine")))
+    deleted = pd.concat(frames(parts_of(out / "deleted"), "id")).drop_duplicates()
+    deleted.to_parquet(out / "deleted.parquet", index=False)
+    for name in ("quarantine", "deleted"):
         rmtree(out / name)
     return {
         # The same for the same posts in any order or format. MLflow's own stops at 10,000 rows.
@@ -43,7 +46,7 @@ def sort_part(out: Path, screened: Screened) -> tuple[np.ndarray, Counter[str]]:
     quarantine = rows["quarantined"].select(["file", "line", "problem", *POST_COLUMNS])
     part.write(out / "posts", posts)
     part.write(out / "quarantine", quarantine.rename_columns({"problem": "reason"}))
-    part.write(out / "deleted", rows["deleted"].group_by("id", use_threads=False).aggregate([]))
+    part.write(out / "deleted", rows["deleted"].select(["id"]))
     hashes = pd.util.hash_pandas_object(posts.to_pandas(), index=False, categorize=False)
     return hashes.to_numpy(), Counter(quarantine["problem"].to_pylist())
 

@@ -48,7 +48,9 @@ if __name__ == "__main__":
     with orchestrator(Path("prefect").absolute()):
         for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
             names = {}
-            for kind, code in re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(), re.M | re.S):
+            for kind, code in re.findall(
+                r"^```(sh|python)\n(.*?)^```", page.read_text(), re.M | re.S
+            ):
                 print(f"== {page.name}\n{code}", flush=True)
                 if kind == "python":
                     exec(code, names)

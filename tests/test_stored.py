@@ -8,6 +8,8 @@ from stored_job import StoredJob
 
 from undersong import InputError, TopicModel
 from undersong.publishing.editing import curate, roll_back
+from undersong.publishing.release import mend_model
+from undersong.publishing.retention import prune
 from undersong.workspace.folder import Workspace
 
 
@@ -26,7 +28,7 @@ def test_a_newer_model_is_refused_and_never_replaced(tmp_path):
     description.write_text(json.dumps({"format_version": 99}))
     for opening in (
         lambda: TopicModel.load(description.parent),
-        lambda: roll_back(Workspace(job.workspace)),
+        lambda: mend_model(Workspace(job.workspace)),
     ):
         with pytest.raises(InputError, match="Upgrade"):
             opening()
@@ -38,3 +40,28 @@ def test_a_damaged_result_is_named(tmp_path, name):
     (job.workspace / "current" / name).write_text("{")
     with pytest.raises(InputError, match=f"{name} is damaged"):
         curate(Workspace(job.workspace), lambda ledger: ledger.mute([0]))
+
+
+def test_rollback_is_the_way_out_of_a_damaged_model_that_mlflow_lacks(tmp_path):
+    job = StoredJob(tmp_path)
+    (job.workspace / "current/model/arrays.safetensors").write_text("cut")
+    with pytest.raises(InputError, match="undersong rollback"):
+        mend_model(Workspace(job.workspace))
+    roll_back(Workspace(job.workspace))
+    job.labels()
+
+
+def test_a_report_that_fails_does_not_stop_publishing(tmp_path, monkeypatch):
+    job = StoredJob(tmp_path)
+    monkeypatch.setattr("undersong.publishing.release.write_report", lambda *_: 1 / 0)
+    roll_back(Workspace(job.workspace))
+    assert "Undersong, 2026-03-03" in (job.workspace / "current/report.html").read_text()
+
+
+def test_a_damaged_old_result_does_not_stop_retention(tmp_path):
+    job = StoredJob(tmp_path)
+    (job.workspace / "stages").mkdir()
+    oldest = min((job.workspace / "published").iterdir())
+    (oldest / "summary.json").write_text("{")
+    prune(Workspace(job.workspace), keep=1)
+    assert oldest.exists()

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 MAX_BYTES = 100_000_000
 
-File = Path | IO[bytes]
+Place = Path | IO[bytes]
 Change = Callable[[pa.Table], pa.Table]
 
 
@@ -21,7 +21,7 @@ class Part:
     """The same rows in one or more files, each of which holds some of their columns."""
 
     number: int
-    row_groups: Sequence[tuple[File, int]]
+    row_groups: Sequence[tuple[Place, int]]
     changes: tuple[Change, ...] = ()
 
     def read(self, columns: Sequence[str] | None = None) -> pa.Table:
@@ -47,7 +47,7 @@ class Part:
         aside.replace(folder / f"{self.number:06}.parquet")
 
 
-def parts_of(*tables: File) -> list[Part]:
+def parts_of(*tables: Place) -> list[Part]:
     """Each table is a file or a folder of files, and all have the same rows in the same groups."""
     groups = zip(*map(_row_groups, tables), strict=True)
     return [Part(number, row_groups) for number, row_groups in enumerate(groups)]
@@ -57,7 +57,7 @@ def frames(parts: Iterable[Part], *columns: str) -> Iterator[pd.DataFrame]:
     return (part.read(columns).to_pandas() for part in parts)
 
 
-def write_parts(path: File, tables: Iterable[pa.Table], schema: pa.Schema | None = None) -> int:
+def write_parts(path: Place, tables: Iterable[pa.Table], schema: pa.Schema | None = None) -> int:
     """One row group for each table, or an empty one of `schema`. Returns the number of rows."""
     tables, rows = iter(tables), 0
     first = next(tables, schema and schema.empty_table())
@@ -70,24 +70,26 @@ def write_parts(path: File, tables: Iterable[pa.Table], schema: pa.Schema | None
 
 def regroup(tables: Iterable[pa.Table], rows: int) -> Iterator[pa.Table]:
     """The same rows in tables of `rows` rows, or fewer if they are long."""
-    held = None
+    held: list[pa.Table] = []
+    count = size = 0
     for table in tables:
-        if held is not None and held.nbytes > MAX_BYTES:
-            yield held
-            held = None
-        held = table if held is None else pa.concat_tables([held, table])
-        while len(held) > rows:
-            yield held[:rows]
-            held = held[rows:]
-    if held is not None:
-        yield held
+        if size > MAX_BYTES:
+            yield pa.concat_tables(held)
+            held, count, size = [], 0, 0
+        while count + len(table) > rows:
+            yield pa.concat_tables([*held, table[: rows - count]])
+            table, held, count, size = table[rows - count :], [], 0, 0
+        held.append(table)
+        count, size = count + len(table), size + table.nbytes
+    if held:
+        yield pa.concat_tables(held)
 
 
 def with_column(table: pa.Table, name: str, values: pa.Array | pa.ChunkedArray) -> pa.Table:
     return table.set_column(table.schema.get_field_index(name), name, values)
 
 
-def _row_groups(table: File) -> list[tuple[File, int]]:
+def _row_groups(table: Place) -> list[tuple[Place, int]]:
     if isinstance(table, Path) and table.is_dir():
         return [(file, 0) for file in sorted(table.glob("[0-9]*.parquet"))]
     return [(table, group) for group in range(pq.read_metadata(table).num_row_groups)]

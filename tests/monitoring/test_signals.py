@@ -125,5 +125,7 @@ def test_an_undated_row_belongs_to_the_nights_of_its_neighbours():
     rows = posts(*((day, 0, "a") for day in ("2026-03-01", None, "2026-03-05", None)))
     rows = rows.assign(problem=pd.array([None] * 4, "str"), deleted=False, skipped=False)
     table = pa.table(rows.assign(line=range(4)))
-    selected = Window("2026-03-04", "2026-03-05", "UTC").select(table).select(["line", "problem"])
-    assert selected.to_pydict() == {"line": [2, 3], "problem": [None, "no time"]}
+    for cut in (1, 3, 4):
+        parts = Window("2026-03-04", "2026-03-05", "UTC").select([table[:cut], table[cut:]])
+        selected = pa.concat_tables(parts).select(["line", "problem"])
+        assert selected.to_pydict() == {"line": [2, 3], "problem": [None, "no time"]}

@@ -59,7 +59,7 @@ def test_a_large_file_is_sampled_from_end_to_end_within_a_budget(tmp_path, monke
     monkeypatch.setattr(sampling, "BATCH_ROWS", 10)
     rows = pd.DataFrame({"time": 0, "text": "é" * 500, "topic": range(20_000), "confidence": 1.0})
     rows.to_parquet(tmp_path / "a.parquet", row_group_size=200)
-    sample = sampling.read_sample(tmp_path / "a.parquet")
+    sample = sampling.sample_posts(tmp_path / "a.parquet")
     assert 900 < len(sample) < 1100
     assert set(sample.topic // 2000) == set(range(10))
     assert sample.topic.max() >= 19_800

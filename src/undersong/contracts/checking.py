@@ -1,5 +1,6 @@
 """Run a suite on a table, whole or in parts."""
 
+import copy
 import json
 import logging
 from collections.abc import Sequence
@@ -74,7 +75,9 @@ def check(table: pd.DataFrame, suite: Path) -> list[Check]:
 def check_parts(parts: Sequence[Part], columns: list[str], suite: Path) -> list[Check]:
     """The results of `check`. Only a rule that compares rows has its columns loaded whole."""
     rules = _rules(suite)
-    by_part = spread(partial(_validate_part, suite, columns), track(parts, "checking"))
+    # As plain data, since a worker may not have the suite's file.
+    row_rules = [rule for rule in read_expectations(suite) if _is_about_each_row(*_parse([rule]))]
+    by_part = spread(partial(_validate_part, row_rules, columns), track(parts, "checking"))
     by_rule = zip(*by_part, strict=True)
     checks = []
     for rule in rules:
@@ -95,21 +98,25 @@ def require(checks: list[Check]) -> list[dict[str, Any]]:
 
 
 def _rules(suite: Path) -> list[Rule]:
-    logging.getLogger("great_expectations").setLevel(logging.CRITICAL)  # its errors quote values
     try:
-        return list(gx.ExpectationSuite(suite.stem, read_expectations(suite)).expectations)
+        return _parse(read_expectations(suite))
     except (GreatExpectationsError, ValueError, TypeError) as error:
         raise InputError(
             f"{suite} holds an invalid expectation: {str(error).splitlines()[0]}"
         ) from error
 
 
+def _parse(stored: list[dict[str, Any]]) -> list[Rule]:
+    logging.getLogger("great_expectations").setLevel(logging.CRITICAL)  # its errors quote values
+    return list(gx.ExpectationSuite("rules", copy.deepcopy(stored)).expectations)
+
+
 def _is_about_each_row(rule: Rule) -> bool:
     return isinstance(rule, ABOUT_EACH_ROW) and not rule.expectation_type.endswith(ABOUT_OTHER_ROWS)
 
 
-def _validate_part(suite: Path, columns: list[str], part: Part) -> list[_Outcome]:
-    rules = list(filter(_is_about_each_row, _rules(suite)))
+def _validate_part(stored: list[dict[str, Any]], columns: list[str], part: Part) -> list[_Outcome]:
+    rules = _parse(stored)
     return _validate(rules, _load([part], columns, rules))
 
 

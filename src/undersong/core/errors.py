@@ -12,8 +12,8 @@ class ContractError(InputError):
     """The data breaks one of its contracts."""
 
 
-class DamagedModelError(InputError):
-    """A model's files are cut off, altered or missing."""
+class DamageError(InputError):
+    """A model's or a result's files are cut off, altered or missing."""
 
 
 class TrainingError(RuntimeError):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from undersong.core.errors import DamagedModelError, InputError
+from undersong.core.errors import DamageError, InputError
 from undersong.core.settings import ModelSettings
 from undersong.core.topics import Topics
 from undersong.core.vocabulary import Vocabulary
@@ -91,7 +91,7 @@ def _read(folder: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         version = int(description["format_version"])
         content = (folder / ARRAYS).read_bytes() if version <= FORMAT_VERSION else b""
     except (OSError, ValueError, KeyError, TypeError) as error:
-        raise DamagedModelError(
+        raise DamageError(
             f"{folder} does not hold a whole Undersong model ({error}). {REMEDY}"
         ) from error
     if version > FORMAT_VERSION:
@@ -100,7 +100,5 @@ def _read(folder: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
             f"{FORMAT_VERSION}. Upgrade Undersong."
         )
     if hashlib.sha256(content).hexdigest() != description.get("arrays_sha256"):
-        raise DamagedModelError(
-            f"{folder / ARRAYS} is damaged, or belongs to another model. {REMEDY}"
-        )
+        raise DamageError(f"{folder / ARRAYS} is damaged, or belongs to another model. {REMEDY}")
     return description, safetensors.numpy.load(content)

@@ -1,6 +1,5 @@
 """Posts, authors and signals per topic and calendar day."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
@@ -55,24 +54,27 @@ def measure_trends(
 
 
 def _count_cells(parts: Iterable[pd.DataFrame], zone: str) -> pd.DataFrame:
-    """`posts`, `authors` and `voices` for each `day` and `topic`, in nine bytes a post."""
-    speakers = defaultdict(list)
-    for posts in parts:
-        posts = posts.dropna(subset="time")
-        is_named = posts["author"].notna().to_numpy()
-        names = posts["author"].fillna(posts["text"])  # without an author, copies count once
-        voices = hash_rows(pa.chunked_array([as_column(names)])) ^ is_named
-        cells = posts.groupby([local_days(posts["time"], zone), "topic"]).indices
-        for cell, rows in cells.items():
-            speakers[cell].append((voices[rows], is_named[rows]))
-    counted = []
-    for cell, pieces in speakers.items():
-        voices, is_named = map(np.concatenate, zip(*pieces, strict=True))
-        counted.append(
-            (*cell, len(voices), len(pd.unique(voices[is_named])), len(pd.unique(voices)))
-        )
-    table = pd.DataFrame(counted, columns=["day", "topic", "posts", "authors", "voices"])
-    return table.astype(dict.fromkeys(table, "int64") | {"day": "datetime64[us]"})
+    """`posts`, `authors` and `voices` for each `day` and `topic`, from 21 bytes a post."""
+    dated = (part.dropna(subset="time") for part in parts)
+    posts = pd.concat((_voices(part, zone) for part in dated), ignore_index=True)
+    is_first = ~posts.pop("voice").duplicated().to_numpy()
+    cells = posts.assign(voices=is_first, authors=is_first & posts["authors"]).groupby(
+        ["day", "topic"]
+    )
+    return cells.sum().assign(posts=cells.size()).reset_index()
+
+
+def _voices(posts: pd.DataFrame, zone: str) -> pd.DataFrame:
+    """A voice is a hash of who spoke, on what and when. Without an author, copies count once."""
+    cells = pd.DataFrame(
+        {
+            "day": local_days(posts["time"], zone),
+            "topic": posts["topic"].astype(np.int32),
+            "authors": posts["author"].notna(),
+        }
+    )
+    names = pa.chunked_array([as_column(posts["author"].fillna(posts["text"]))])
+    return cells.assign(voice=pd.util.hash_pandas_object(cells, index=False) + hash_rows(names))
 
 
 def with_history(trends: pd.DataFrame, reported: pd.DataFrame) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """A night's window of calendar days."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import TYPE_CHECKING
@@ -21,16 +22,21 @@ class Window:
     last: str
     zone: str
 
-    def select(self, rows: "pa.Table") -> "pa.Table":
+    def select(self, file: Iterable["pa.Table"]) -> Iterator["pa.Table"]:
         """Of a file's rows, those for this window. A deletion counts whenever it was made."""
-        frame = rows.select(["time", "problem", "deleted", "skipped"]).to_pandas()
-        days = local_days(frame["time"], self.zone)
-        # A row with no time is quarantined on the nights of the row above it, not on every night.
-        inside = days.ffill().bfill().between(self.first, self.last)
-        undated = days.isna() & frame["problem"].isna() & ~frame["deleted"] & ~frame["skipped"]
-        problems = frame["problem"].mask(undated, "no time")
-        marked = rows.set_column(rows.column_names.index("problem"), "problem", [problems])
-        return marked.cast(rows.schema).filter((inside | frame["deleted"]).to_numpy())
+        latest = None
+        for rows in file:
+            frame = rows.select(["time", "problem", "deleted", "skipped"]).to_pandas()
+            days = local_days(frame["time"], self.zone)
+            # A row with no time is quarantined on the nights of the row above it, not on all.
+            nights = days.ffill()
+            nights = nights.bfill() if latest is None else nights.fillna(latest)
+            latest = next(iter(nights[-1:].dropna()), latest)
+            inside = nights.between(self.first, self.last) | nights.isna()
+            undated = days.isna() & frame["problem"].isna() & ~frame["deleted"] & ~frame["skipped"]
+            problems = frame["problem"].mask(undated, "no time")
+            marked = rows.set_column(rows.column_names.index("problem"), "problem", [problems])
+            yield marked.cast(rows.schema).filter((inside | frame["deleted"]).to_numpy())
 
 
 def local_days(times: "pd.Series", zone: str) -> "pd.Series":

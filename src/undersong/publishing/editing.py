@@ -5,7 +5,6 @@ from dataclasses import replace
 from operator import methodcaller
 
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from undersong.core.errors import InputError
 from undersong.monitoring.ledger import Ledger
@@ -13,6 +12,7 @@ from undersong.publishing.nights import rolled_back
 from undersong.publishing.release import mend_model, release
 from undersong.publishing.result import Draft, Result, Summary
 from undersong.publishing.tables import Tables
+from undersong.text.clean import as_column
 from undersong.workspace.folder import Workspace
 
 
@@ -32,7 +32,6 @@ def roll_back(workspace: Workspace) -> Summary:
     """Publish the previous model's last result again, with today's edits and deletions."""
     workspace.published_result()
     with workspace.changing():
-        mend_model(workspace)
         current = Result(workspace.published_result())
         previous = current.summary["previous"]
         if not previous or not (workspace.published / previous).exists():
@@ -48,7 +47,7 @@ def roll_back(workspace: Workspace) -> Summary:
 
 
 def _without_deleted(draft: Draft, current: Result) -> Draft:
-    ids = pq.read_table(current.folder / "deleted.parquet")["id"]
+    ids = as_column(current.table("deleted")["id"])
     posts, rows = [], dict(draft.summary["rows"])
     for part in draft.posts:
         deleted = pc.is_in(part.read(["id"])["id"], ids).to_numpy()

@@ -1,5 +1,6 @@
 """Publish a draft: write it aside, record it in MLflow, switch `current`, then move the alias."""
 
+import html
 import shutil
 from datetime import UTC, datetime
 from pathlib import Path
@@ -7,9 +8,11 @@ from pathlib import Path
 import pandas as pd
 
 import undersong
-from undersong.core.errors import DamagedModelError
+from undersong.core.errors import DamageError
 from undersong.core.progress import log
 from undersong.labelling import storage
+from undersong.labelling.labeller import Labeller
+from undersong.monitoring.digest import digest
 from undersong.partitions import write_parts
 from undersong.publishing.result import Draft, Result, Summary
 from undersong.publishing.tables import ASSIGNMENT_COLUMNS, Tables
@@ -44,7 +47,7 @@ def release(workspace: Workspace, draft: Draft, tables: Tables) -> Summary:
             out / "model"
         )
         write_json(out / "summary.json", summary)
-        write_report(out, tables.labeller)
+        _report(out, tables.labeller, summary)
         run.log_summary(summary, draft.history)
         run.log_files(out / artifact for artifact in ARTIFACTS)
     point(workspace.current, final)
@@ -64,12 +67,30 @@ def mend_model(workspace: Workspace) -> None:
         return
     try:
         storage.require_whole(current.folder / "model")
-    except DamagedModelError:
+    except DamageError:
         log.warning("The published model is damaged; restoring it from MLflow.")
         with new_folder(current.folder / "model") as out:
             tracker = Tracker(workspace, current.summary["experiment"])
             tracker.fetch_model(current.summary["mlflow_model_uri"], out)
+            if not any(out.iterdir()):
+                raise DamageError(
+                    f"{current.folder / 'model'} is damaged, and MLflow has no copy. Restore it "
+                    "from a backup, or use `undersong rollback`."
+                ) from None
             storage.require_whole(out)
+
+
+def _report(out: Path, labeller: Labeller, summary: Summary) -> None:
+    """A page that cannot be drawn must not cost the night its tables."""
+    try:
+        write_report(out, labeller)
+    except OSError:
+        raise
+    except Exception as error:
+        log.warning("The report failed (%s), and has only the digest.", type(error).__name__)
+        lines = html.escape("\n".join(["The full report could not be made.", *digest(summary)]))
+        page = f'<!doctype html><html><meta charset="utf-8"><pre>{lines}</pre></html>'
+        (out / "report.html").write_text(page, "utf-8")
 
 
 def _write_tables(draft: Draft, tables: Tables, out: Path) -> None:

@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 
 import pandas as pd
 
-from undersong.core.errors import InputError
+from undersong.core.errors import DamageError
 from undersong.labelling import storage
 from undersong.labelling.labeller import Labeller
 from undersong.monitoring.ledger import Ledger
@@ -21,6 +21,7 @@ Summary = dict[str, Any]
 MODEL_FILES = ("vocabulary.parquet", "word-embeddings.parquet", "text-embeddings.parquet")
 """Files that go with a model for as long as it is the champion."""
 FEED_FILES = ("quarantine.parquet", "deleted.parquet")
+NEEDED_TO_ROLL_BACK = ("summary.json", "ledger.json", "deleted.parquet")
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ class Result:
         try:
             return read(self.folder / name)
         except (FileNotFoundError, ValueError) as error:
-            raise InputError(
-                f"{self.folder / name} is damaged or missing. Restore it from a backup, or point "
-                "the link `current` at an earlier folder under `published`."
+            remedy = "" if name in NEEDED_TO_ROLL_BACK else ", or use `undersong rollback`"
+            raise DamageError(
+                f"{self.folder / name} is damaged or missing. Restore it from a backup{remedy}."
             ) from error

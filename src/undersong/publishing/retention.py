@@ -3,6 +3,7 @@
 import shutil
 import time
 
+from undersong.core.errors import DamageError
 from undersong.publishing.result import Result
 from undersong.tracking.runs import Tracker
 from undersong.workspace.folder import Workspace
@@ -17,9 +18,8 @@ def prune(workspace: Workspace, keep: int) -> None:
     A stage stays if one of the two newest results used it, or if no result did (a comparison's, or
     a stopped run's) and it was used in the last week.
     """
-    results = [
-        Result(folder) for folder in sorted(workspace.published.glob("[0-9]*"), reverse=True)
-    ]
+    folders = sorted(workspace.published.glob("[0-9]*"), reverse=True)
+    results = list(filter(_is_readable, map(Result, folders)))
     current = Result(workspace.published_result())
     protected = {current.folder.name, current.summary["previous"]}
     kept = [
@@ -41,6 +41,13 @@ def prune(workspace: Workspace, keep: int) -> None:
         Tracker(workspace, current.summary["experiment"]).discard_model(uri)
     for result in dropped:  # hidden first, so that a crash cannot leave half a result in sight
         shutil.rmtree(result.folder.rename(result.folder.with_name(f".{result.folder.name}")))
+
+
+def _is_readable(result: Result) -> bool:
+    try:
+        return bool(result.summary)
+    except DamageError:
+        return False
 
 
 def _stages(results: list[Result]) -> set[str]:

@@ -13,7 +13,7 @@ from undersong.report.atlas import Atlas
 from undersong.report.changes import Changes
 from undersong.report.lineage import Lineage
 from undersong.report.page import Page, render_page
-from undersong.report.sampling import read_sample
+from undersong.report.sampling import sample_posts
 from undersong.report.timeline import Timeline
 from undersong.workspace.atomic import read_json
 
@@ -33,7 +33,7 @@ def write_report(result: Path, labeller: Labeller) -> None:
         labeller,
         topics[topics["state"] != "muted"],
         trends,
-        read_sample(result / "assignments.parquet"),
+        sample_posts(result / "assignments.parquet"),
         summary["rows"]["posts"],
         Window(days[0], days[1], summary["timezone"]) if days else None,
         summary=summary,

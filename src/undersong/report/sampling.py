@@ -9,7 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from undersong.feeds.hashing import hash_rows
 from undersong.labelling.examples import MAX_CHARACTERS
+from undersong.text.clean import as_column
 
 COLUMNS = ["time", "text", "topic", "confidence"]
 MAX_BYTES = 32 * 2**20
@@ -17,7 +19,7 @@ MAX_ROW_GROUPS = 32
 BATCH_ROWS = 1024
 
 
-def read_sample(assignments: Path) -> pd.DataFrame:
+def sample_posts(assignments: Path) -> pd.DataFrame:
     """All of a small file. Of a large one, the first rows of row groups from all over it."""
     with pq.ParquetFile(assignments, buffer_size=2**20, pre_buffer=False) as file:
         batches = [_shortened(batch) for batch in _batches(file)]
@@ -26,8 +28,8 @@ def read_sample(assignments: Path) -> pd.DataFrame:
 
 
 def thin_out(posts: pd.DataFrame, count: int) -> pd.DataFrame:
-    """A seeded draw in proportion to the topics' sizes, with more of the small topics."""
-    shuffled = posts.sample(frac=1, random_state=0)
+    """A draw by hash, in proportion to the topics' sizes, with more of the small topics."""
+    shuffled = posts.iloc[np.argsort(hash_rows(pa.chunked_array([as_column(posts["text"])])))]
     topics = shuffled.groupby("topic")["topic"]
     weights = topics.transform("size") + len(posts) / max(topics.ngroups, 1) / 4
     turns = (topics.cumcount() / weights).to_numpy()

@@ -78,7 +78,12 @@ class Tracker:
                 self.client.set_registered_model_alias(self.name, ALIAS, version)
 
     def fetch_model(self, model_uri: str, folder: Path) -> None:
-        with _reporting_failures(), tempfile.TemporaryDirectory() as scratch:
+        """Leaves `folder` empty if this store does not have the model."""
+        with (
+            _reporting_failures(),
+            _ignoring("RESOURCE_DOES_NOT_EXIST"),
+            tempfile.TemporaryDirectory() as scratch,
+        ):
             logged = self.client.get_logged_model(_model_id(model_uri))
             fetched = download_artifacts(
                 f"{logged.artifact_location}/artifacts/model",

@@ -57,12 +57,12 @@ def _local_workers(count: int) -> Iterator[SpecCluster]:
     security = Security.temporary()
     gpus, workers = _gpus(), {}
     for number in range(count):
-        gpu = gpus[number] if number < len(gpus) else ""
+        gpu = gpus[number % len(gpus)] if gpus else ""  # all may label on one; one may train on it
         options = shared | {
             "security": security,
             "nthreads": 1,
             "memory_limit": 0,
-            "resources": {"GPU": 1} if gpu else {},
+            "resources": {"GPU": 1} if number < len(gpus) else {},
             "env": {"CUDA_VISIBLE_DEVICES": gpu},
             "silence_logs": logging.CRITICAL,
         }
