@@ -127,7 +127,8 @@ def _make_up_ids(feed: _Feed, unnamed: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
     def content(rows: pa.Table) -> np.ndarray:
         # These values are published, so they must stay the ones that pandas gives.
-        frame = rows.to_pandas(categories=["author"])
+        as_bytes = rows.set_column(0, "text", rows["text"].cast(pa.large_binary()))  # it is faster
+        frame = as_bytes.to_pandas(categories=["author"])
         return pd.util.hash_pandas_object(frame, index=False, categorize=False).to_numpy()
 
     def scope(rows: pa.Table) -> np.ndarray:

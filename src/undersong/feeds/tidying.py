@@ -43,7 +43,7 @@ def tidy(
         problem = _where(unreadable, "unreadable time", problem)
     if "text" not in given:
         problem = problem.fill_null("no text field")
-    text = row["text"].fill_null("")
+    text = row["text"].fill_null("") if row["text"].null_count else row["text"]
     if pc.max(pc.binary_length(text)).as_py() > POST_CHARACTERS:
         too_long = pc.greater(pc.utf8_length(text), POST_CHARACTERS)
         problem = _where(too_long, f"longer than {POST_CHARACTERS:,} characters", problem)
