@@ -14,7 +14,7 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md
 
 def test_the_examples_run(tmp_path):
     subprocess.run([sys.executable, ROOT / "tests/follow_manual.py"], cwd=tmp_path, check=True)
-    for made in ("undersong-workspace/current/report.html", "labelled.parquet", "report.html"):
+    for made in ("undersong-workspace/current/report.html", "labelled.xlsx", "report.html"):
         assert (tmp_path / made).exists()
 
 
