@@ -321,3 +321,32 @@ def test_a_record_with_any_field_spoiled_spoils_no_other(tmp_path_factory, recor
     rows = rows_of(json_lines(tmp_path_factory.mktemp("feed"), record, *[v1(99, "fine")] * 5))
     assert rows.text[rows.problem.isna()].tolist()[-5:] == ["fine"] * 5
     assert rows.line[0] == 1
+
+
+def test_a_repost_of_a_protected_account_is_not_read(tmp_path):
+    original = v1(1, SECRET, user={"protected": True})
+    repost = v2(4, "RT", referenced_tweets=[{"type": "retweeted", "id": "3"}])
+    includes = {"tweets": [v2(3, SECRET, author_id="9")], "users": [{"id": "9", "protected": True}]}
+    records = [v1(2, "RT", retweeted_status=original), {"data": repost, "includes": includes}]
+    assert read_posts(json_lines(tmp_path, *records, v1(5, "a"))).text.tolist() == ["a"]
+
+
+def test_statuses_saved_with_few_fields_keep_their_privacy(tmp_path):
+    statuses = {"url": "", "content": [SECRET, "a"], "visibility": ["direct", "public"]}
+    pd.DataFrame(statuses).to_csv(tmp_path / "a.csv")
+    pd.DataFrame(statuses).to_json(tmp_path / "a.json", orient="records")
+    assert read_posts(tmp_path).text.tolist() == ["a", "a"]
+
+
+def test_a_scrapers_names_for_time_and_author_are_found(tmp_path):
+    record = {"id": 1, "text": "a", "public_metrics": {}, "username": "ann", "date": ISO}
+    posts = read_posts(json_lines(tmp_path, record))
+    assert (posts.author[0], posts.time[0]) == ("ann", pd.Timestamp(ISO))
+
+
+def test_globs_into_an_x_archive_give_only_its_posts(tmp_path):
+    saved(tmp_path, f"window.YTD.tweets.part0 = {json.dumps([{'tweet': v1(1, 'a')}])}", "tweets.js")
+    saved(tmp_path, 'window.__THAR_CONFIG = {"userInfo": {}}', "manifest.js")
+    saved(tmp_path, SECRET, "direct_messages_media/note.txt")
+    for inputs in (f"{tmp_path}/[dt]*", list(tmp_path.glob("*.js"))):
+        assert read_posts(inputs).text.tolist() == ["a"]

@@ -164,9 +164,10 @@ def test_a_notice_of_deletion_needs_no_text(tmp_path):
         read_posts(tmp_path / "a.jsonl", deleted="goen")
 
 
-def test_a_missing_header_does_not_put_a_post_in_the_message(tmp_path):
+@pytest.mark.parametrize("row", ["7,my bag is lost,我的行李丢了请联系我", "neg,the bag broke"])
+def test_a_missing_header_does_not_put_a_post_in_a_stored_message(tmp_path, row):
     with pytest.raises(ValueError, match="--text") as error:
-        read_posts(saved(tmp_path, "7,my bag is lost,我的行李丢了请联系我\n"))
+        reading.gather_posts([saved(tmp_path, row)], FeedSettings())
     assert not {"bag", "行"} & {*str(error.value).split(), *str(error.value)}
 
 
@@ -233,6 +234,39 @@ def test_the_encoding_is_found_wherever_the_evidence_lies(tmp_path, monkeypatch,
     texts = ["plain English comes first"] * 300 + texts
     content = pd.DataFrame({"text": texts}).to_csv().encode(encoding)
     assert read_posts(saved(tmp_path, content)).text.tolist() == texts
+
+
+@pytest.mark.parametrize(
+    "text", ["où est-il", "perché è in ritardo", "£20 for a sandwich", "¿dónde está?", "it’s late"]
+)
+def test_a_few_western_accents_are_windows_1252(tmp_path, text):
+    path = saved(tmp_path, f"id,text\n1,{text}\n".encode("cp1252"))
+    assert read_posts(path).text.tolist() == [text]
+
+
+def test_too_little_evidence_of_an_encoding_is_a_question(tmp_path):
+    path = saved(tmp_path, "text\nhűtő nem működik\n".encode("cp1250"))
+    with pytest.raises(InputError, match="--encoding"):
+        read_posts(path)
+    assert read_posts(path, encoding="cp1250").text.tolist() == ["hűtő nem működik"]
+
+
+def test_a_cut_in_the_most_accented_post_leaves_the_file_utf8(tmp_path):
+    path = saved(tmp_path, "id,text\n1,café\n2,très déçu à Zürich é".encode()[:-1] + b"\n3,b\n")
+    assert read_posts(path).text.tolist() == ["café", "b"]
+
+
+def test_a_word_for_no_value_is_no_id_and_no_time(tmp_path):
+    rows = "id,text,date,deleted\nNULL,a,#N/A,\nNULL,b,nan,true\nNULL,c,2026-03-02,\n"
+    assert read_posts(saved(tmp_path, rows)).text.tolist() == ["a", "c"]
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [("Text\tLikes\nlate\t3\n", ["late"]), ("Comment, user\nlate\n", ["Comment, user", "late"])],
+)
+def test_a_text_file_is_a_table_only_if_its_rows_are(tmp_path, content, texts):
+    assert read_posts(saved(tmp_path, content, "a.txt")).text.tolist() == texts
 
 
 def test_a_broken_character_spoils_only_its_row(tmp_path):
@@ -342,3 +376,21 @@ def test_pages_are_unwrapped_and_a_posts_own_list_is_not(tmp_path):
     post = {"Beitrag": "a", "hashtags": [{"text": "tag"}]}
     with pytest.raises(InputError, match="'Beitrag'"):
         read_posts(json_lines(tmp_path, post, post))
+
+
+A, B = {"text": "a"}, {"text": "b"}
+
+
+@pytest.mark.parametrize(
+    ("document", "texts"),
+    [
+        ({"data": {"posts": [A, B]}}, ["a", "b"]),
+        ({"id": 5, "title": "Export", "created": "2026-03-02", "posts": [A, B]}, ["a", "b"]),
+        ({"message": "success", "data": [A]}, ["a"]),
+        ({"ancestors": [A], "descendants": [B], "users": [{"id": 1}] * 3}, ["a", "b"]),
+        ({"posts": [A], "direct_messages": [B, B]}, ["a"]),
+        (A | {"replies": [B | {"id": 1}]}, ["a"]),
+    ],
+)
+def test_the_lists_of_posts_in_a_document_are_found(tmp_path, document, texts):
+    assert read_posts(json_lines(tmp_path, document)).text.tolist() == texts

@@ -72,6 +72,16 @@ def test_layouts(tmp_path, content):
     assert rows.problem.isna().all()
 
 
+@pytest.mark.parametrize("above", ["", "Title,Mentions\n", "Report,March,2026\n\n"])
+def test_a_row_of_data_that_says_post_and_published_is_no_header(tmp_path, above):
+    rows = ",type,status\nlate,page,draft\nlost,post,published\nrude,post,draft\n"
+    for name in ("text", "title"):
+        posts = read_posts(saved(tmp_path, above + name + rows))
+        assert posts.text.tolist() == ["late", "lost", "rude"]
+    with pytest.raises(InputError, match="--text"):
+        read_posts(saved(tmp_path, "Beitrag" + rows))
+
+
 def test_options_override_the_layout(tmp_path):
     path = saved(tmp_path, "7^late again\n8^lost, too\n")
     posts = read_posts(path, separator="^", header_row=0, id="1", text="2")

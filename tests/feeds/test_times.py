@@ -26,6 +26,12 @@ def times_of(path, **settings):
         "2026-03-25 08:15:00 -0700",
         "2026-03-25 15:15:00 UTC",
         "2026-03-25 4:15 PM",
+        "2026/03/25 5:15:00 PM GMT+2",
+        "2026-03-25 15:15:00 +0000 UTC",
+        "2026-03-25T16:15:00+01:00[Europe/Paris]",
+        "Wed Mar 25 2026 20:45:00 GMT+0530 (India Standard Time)",
+        "Wed Mar 25 08:15:00 PDT 2026",
+        "3/25/2026 4:15 p.m.",
         "2026/3/25 16:15",
         "20260325161500",
         "2026年3月25日 16:15",
@@ -132,3 +138,8 @@ def test_what_is_no_date_is_refused(tmp_path, written):
 @pytest.mark.parametrize("zone", ["America/Los_Angeles", "Europe/Berlin"])
 def test_a_stand_in_date_is_unreadable(tmp_path, never, zone):
     assert len(read_posts(dated(tmp_path, "2026-03-02", "2026-03-03", never), timezone=zone)) == 2
+
+
+def test_a_clock_joins_a_date_that_a_spreadsheet_gave_midnight(tmp_path):
+    path = saved(tmp_path, "date,time,text\n2026-03-02 00:00:00,09:15,a\n")
+    assert times_of(path) == ["2026-03-02 09:15"]

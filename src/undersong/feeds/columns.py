@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import chain, repeat
 
 from undersong.core.errors import InputError
 from undersong.feeds.settings import NO_COLUMN, FeedSettings
@@ -23,7 +24,7 @@ USUAL_NAMES = {
     "deleted": "deleted is_deleted deleted_at",
 }
 ROLES = tuple(USUAL_NAMES)
-_OF_MASTODON = {"uri", "content", "visibility"}
+_OF_MASTODON = {"uri", "url", "account", "accountacct", "spoilertext", "reblog"}
 COLUMNS_SHOWN, CHARACTERS_SHOWN = 40, 60
 # Up to three words, and no long run of a script that is written without spaces.
 _LIKE_A_NAME = re.compile(r"(?!.*[\u0e00-\uffff]{6})[\w.$:/()-]{0,40}(?: [\w()-]{1,20}){0,2}")
@@ -41,8 +42,9 @@ def match_columns(names: Sequence[str], settings: FeedSettings) -> dict[str, str
             matched[role] = by_key[found[0]]
     if "date" in by_key and "time" in by_key and matched.get("time") == by_key["date"]:
         matched["clock"] = by_key["time"]
-    if by_key.keys() >= _OF_MASTODON and settings.platform in (None, "mastodon"):
-        matched["visibility"] = by_key["visibility"]  # its statuses, saved as a table
+    are_statuses = by_key.keys() >= {"content", "visibility"} and by_key.keys() & _OF_MASTODON
+    if are_statuses and settings.platform in (None, "mastodon"):
+        matched["visibility"] = by_key["visibility"]  # saved as a table, or with few fields
     return matched
 
 
@@ -58,10 +60,13 @@ def require_columns(
         is_needed = role == "text" or (role != "deleted" and asked not in (None, NO_COLUMN))
         if role not in matched and is_needed:
             missing = f"no column {asked!r}" if asked else "no column with a usual name for text"
-            error = InputError(f"it has {missing}. Name one with --{role}; it has {_list(names)}.")
+            listed = _list(names, is_header=bool(matched))
+            error = InputError(f"it has {missing}. Name one with --{role}; it has {listed}.")
             shown = [
                 f"  {name[:CHARACTERS_SHOWN]!r}: {str(value)[:CHARACTERS_SHOWN]!r}"
-                for name, value in zip(names[:COLUMNS_SHOWN], example, strict=False)
+                for name, value in zip(
+                    names[:COLUMNS_SHOWN], chain(example, repeat("")), strict=False
+                )
             ]
             error.sample = "\n".join(["A value from each column:", *shown]) if shown else ""
             raise error
@@ -77,12 +82,15 @@ def _key(name: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
-def _list(names: Sequence[str]) -> str:
-    # In a file with no header these are a post, which must not reach Prefect's database.
+def _list(names: Sequence[str], is_header: bool) -> str:
+    """In a file with no header these are a post, which must not reach Prefect's database."""
     shown = [
-        repr(name) if _LIKE_A_NAME.fullmatch(name.strip()) else "(not a name)"
+        repr(name)
         for name in names[:COLUMNS_SHOWN]
+        if _LIKE_A_NAME.fullmatch(name.strip()) and (is_header or " " not in name.strip())
     ]
+    if others := len(names) - len(shown):
+        shown.append(f"{others} that `undersong inspect` shows")
     return ", ".join(shown) or "no columns"
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import chardet
 
+from undersong.core.errors import InputError
 from undersong.feeds.compression import open_bytes
 from undersong.feeds.limits import RECORD_BYTES, require_short_line
 from undersong.feeds.locations import File
@@ -15,6 +16,12 @@ BYTES_PER_BLOCK, BYTES_TO_END_A_LINE, BYTES_SAMPLED = 2**20, 10_000, 100_000
 UNDECODABLE = re.compile("[\udc80-\udcff]")
 """What stands for a byte that the encoding does not have, so that only its row is spoiled."""
 _ASCII = bytes(range(128))
+# ASCII, and the quotes, dashes and spaces that Windows code pages share.
+_NO_EVIDENCE = _ASCII + "€‚„…‘’“”•–—\xa0".encode("cp1252")
+# A few accents fit many code pages, so a rival must score this many times what Windows-1252 does.
+DOUBTFUL_LEAD, CLEAR_LEAD = 1.5, 2
+NO_CONFIDENCE, LEAST_CONFIDENCE = 0.001, 0.05
+BROKEN_SHARE = 0.4  # of the bytes beyond ASCII; East Asian code pages pass for UTF-8 in up to half
 
 
 def read_utf8(
@@ -77,18 +84,41 @@ def _is_wide(block: bytes) -> bool:
 
 
 def _encoding_of(block: bytes) -> str:
-    sample = block[:BYTES_SAMPLED] if _is_wide(block) else _richest_cells(block)
-    found = chardet.detect(
-        sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
-    )
-    return found["encoding"] or "utf-8"
+    if _is_wide(block):
+        return chardet.detect(block[:BYTES_SAMPLED])["encoding"] or "utf-8"
+    if not (sample := _telling_cells(block)):
+        return "cp1252"
+    # chardet rules UTF-8 out for one post that is cut inside a character.
+    broken = len(UNDECODABLE.findall(as_text(sample)))
+    beyond_ascii = len(sample.translate(None, _ASCII))
+    if block.startswith(codecs.BOM_UTF8) or broken <= BROKEN_SHARE * beyond_ascii:
+        return "utf-8"
+    return _code_page(sample)
 
 
-def _richest_cells(block: bytes) -> bytes:
-    """Those with most bytes beyond ASCII: ids and English would drown the evidence."""
-    start = max(0, len(block) - len(block.lstrip(_ASCII)) - 100)
+def _telling_cells(block: bytes) -> bytes:
+    """Ids, plain English and repeats would drown the evidence."""
+    start = max(0, len(block) - len(block.lstrip(_NO_EVIDENCE)) - 100)
     cells = re.split(rb'[\r\n"]', block[start : start + BYTES_SAMPLED])
-    cells = [cell for cell in cells if not cell.isascii()]
-    by_richness = sorted(cells, key=lambda cell: -len(cell.translate(None, _ASCII)))
-    richest = {*by_richness[: 1 + len(cells) // 4], *cells[: block.startswith(codecs.BOM_UTF8)]}
-    return b"\n".join(cell for cell in cells if cell in richest)
+    return b"\n".join(cell for cell in dict.fromkeys(cells) if cell.strip(_NO_EVIDENCE))
+
+
+def _code_page(sample: bytes) -> str:
+    """Windows-1252, unless another that reads the sample differently is well ahead of it."""
+    era = chardet.EncodingEra.MODERN_WEB
+    ranked = chardet.detect_all(
+        sample, ignore_threshold=True, encoding_era=era, prefer_superset=True
+    )
+    western = chardet.detect(sample, include_encodings=["cp1252"], no_match_encoding=None)
+    scores = ((found["encoding"] or "cp1252", found["confidence"]) for found in ranked)
+    as_western = sample.decode("cp1252", "replace")
+    rivals = (pair for pair in scores if sample.decode(pair[0], "replace") != as_western)
+    rival, score = next(rivals, ("cp1252", 0))
+    if score >= max(CLEAR_LEAD * western["confidence"], LEAST_CONFIDENCE):
+        return rival
+    if max(score, NO_CONFIDENCE) < DOUBTFUL_LEAD * western["confidence"]:
+        return "cp1252"
+    raise InputError(
+        "it is not UTF-8, and too little of it shows which encoding it has. "
+        "Name it with --encoding, such as cp1252."
+    )

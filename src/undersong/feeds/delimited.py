@@ -193,8 +193,9 @@ class _Body:
     def _record(self, cells: Cells, line: bytes) -> tuple[Any, ...]:
         if self._fits(cells):
             return (self.line, None, *map(cells.__getitem__, self.header.positions))
-        # The whole line stands in for the text, so that the quarantine file shows it.
-        shown = (as_text(line).strip() if role == "text" else None for role in self.header.columns)
+        # The whole line stands in for the text, for the quarantine file, unless it may be private.
+        content = None if "visibility" in self.header.columns else as_text(line).strip()
+        shown = (content if role == "text" else None for role in self.header.columns)
         return (self.line, "wrong number of fields", *shown)
 
 

@@ -92,6 +92,8 @@ def _with_posts(files: list[File], outright: bool) -> list[File]:
         kind, path = extension(file.name), PurePath(str(file))
         if outright:
             return kind in EXTENSIONS or not kind
+        if path.parent.name.startswith("direct_messages"):  # a glob may miss the manifest
+            return False
         if kind == ".js":
             return bool(_POSTS_OF_X_ARCHIVE.match(file.name.lower()))
         if any(path.is_relative_to(a / part) for a in archives for part in ("data", "assets")):

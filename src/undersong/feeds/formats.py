@@ -32,5 +32,8 @@ def choose_format(file: File, settings: FeedSettings) -> str:
         return "delimited"
     # Excel saves "Unicode Text" as a table with tabs.
     separator, header = delimited.find_header(start, settings)
-    is_table = len(header.columns) > 1 and (header.row == 1 or separator == "\t")
+    if separator == "\t":
+        is_table = len(header.columns) > 1 or ("text" in header.columns and header.width > 1)
+    else:
+        is_table = len(header.columns) > 1 and header.row == 1 and len(header.example) != 1
     return "delimited" if is_table else "lines"

@@ -1,7 +1,7 @@
 """The header of a table as people save it: under a title, and repeated or totalled below."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -34,24 +34,44 @@ class Header:
             example = next((cells for cells in rows[row:] if any(cells)), [])
             numbers = [str(column + 1) for column in range(len(example))]
             names = next(iter(rows[row - 1 :]), []) if row else numbers
-            columns = match_columns(names, settings)
-            # A cell of data may say "comment" too. Then the row above it is as full.
-            above = _filled(rows[row - 2]) if 1 < row <= len(rows) else 0
-            is_data = len(columns) == 1 and above >= max(_filled(names), 2)
-            return cls(
-                row, names, {} if is_data and settings.header_row is None else columns, example
-            )
+            return cls(row, names, match_columns(names, settings), example)
 
         if settings.header_row is not None:
             return at(settings.header_row)
-        return max(map(at, range(1, len(rows) + 1)), key=lambda h: h.merit, default=at(0))
+        found: list[Header] = []
+        for header in map(at, range(1, len(rows) + 1)):
+            is_data = header.columns and header._is_data(found, rows)
+            found.append(replace(header, columns={}) if is_data else header)
+        return max(found, key=lambda header: header.merit, default=at(0))
+
+    def _is_data(self, above: list["Header"], rows: Sequence[Cells]) -> bool:
+        """Cells of data say "post" and "published" too. Then a row above them is as full."""
+        as_full = [other for other in above if _filled(other.names) >= _filled(self.names)]
+        if any("text" in other.columns and not other._is_caption for other in as_full):
+            return True
+        gap = max((other.row for other in above if not _filled(other.names)), default=0)
+        if not any(other.row > gap and _filled(other.names) > 1 for other in as_full):
+            return False
+        recurs = any(
+            cells != self.names and cells[at : at + 1] == [self.names[at]]
+            for cells in rows
+            for at in self.positions
+        )
+        has_number = any(name.strip()[:1].isdigit() for name in self.names)
+        return len(self.columns) == 1 or recurs or has_number
+
+    @property
+    def _is_caption(self) -> bool:
+        """Such as `Title, Mentions in March`."""
+        is_minor = text_rank(self.columns["text"]) >= text_rank("description")
+        return is_minor and len(self.columns) == 1 and _filled(self.names) <= 2
 
     @property
     def merit(self) -> tuple[int, ...]:
         """Where no text column is named, the header is the first row that is as full as any."""
         filled = _filled(self.names)
         if "text" in self.columns or {"id", "deleted"} <= set(self.columns):
-            return len(self.columns), -text_rank(self.columns.get("text", "")), -self.row, filled
+            return len(self.columns), -text_rank(self.columns.get("text", "")), filled, -self.row
         return 0, filled * (len(self.example) == len(self.names)), -self.row, filled
 
     @cached_property

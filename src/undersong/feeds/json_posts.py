@@ -1,5 +1,6 @@
 """JSON: a platform's own records, or any objects."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from undersong.core.errors import InputError
-from undersong.feeds.columns import ROLES, match_columns, require_columns
+from undersong.feeds.columns import ROLES, match_columns, require_columns, text_rank
 from undersong.feeds.decoding import read_utf8
 from undersong.feeds.json_fields import Keys, field_paths, first_value, look_up
 from undersong.feeds.json_values import BadLine, Values, split_values
@@ -19,6 +20,8 @@ from undersong.feeds.settings import NO_COLUMN, FeedSettings
 
 RECORDS_SEARCHED, BLOCKS_SEARCHED = 5000, 16
 _ABSENT = object()
+_USUAL_LISTS = ("data", "results", "items", "records", "rows", "posts", "tweets", "statuses")
+_PRIVATE_LIST = re.compile(r"(?i)direct|private|^dms?(_|$)")
 _MALFORMED = (AttributeError, LookupError, TypeError, ValueError)
 
 
@@ -56,10 +59,10 @@ class _Reader:
         self.found: list[str] = []
         self.lines, self.bad_lines, self.problem = 0, 0, ""
         records = [item for value in head[:RECORDS_SEARCHED] for item in _items(value)]
-        self.wrapper = self._find_wrapper(self._unclaimed(records))
+        self.lists = self._find_lists(self._unclaimed(records))
         records = [item for record in records for item in self._unwrapped(record)]
-        claimed = (post.source for record in records for post in self._claimed(record) or ())
-        self.overrides = self._overrides(list(filter(None, claimed)))
+        claimed = (post for record in records for post in self._claimed(record) or ())
+        self.overrides = self._overrides([post for post in claimed if post.source])
         self.fields = self._plain_fields(self._unclaimed(records))
 
     def records(self, values: Values) -> Iterator[tuple[Any, ...]]:
@@ -91,27 +94,46 @@ class _Reader:
     def _unclaimed(self, records: list[Any]) -> list[Object]:
         return [r for r in records if isinstance(r, dict) and self._claimed(r) is None]
 
-    def _find_wrapper(self, records: list[Object]) -> str | None:
-        """The key of the list that holds the posts, as in `{"count": 2, "results": [...]}`."""
-        lists = {k: v for k, v in records[0].items() if _is_list_of_objects(v)} if records else {}
-        if self.found or not lists:
-            return None
-        key = max(lists, key=lambda key: len(lists[key]))
-        outer, inner = (
-            match_columns(list(field_paths(some[:RECORDS_SEARCHED])), self.settings)
-            for some in (records, lists[key])
-        )
-        if len(records) == 1:
-            wraps = len(inner) >= len(outer) + ("text" in outer)
-        else:  # pages, or posts that each have a list, as of their hashtags
-            wraps = "text" not in outer and len(inner) > max(len(outer), 1)
-        if wraps:
-            self.notes["list"] = key
-        return key if wraps else None
+    def _find_lists(self, records: list[Object]) -> list[Keys]:
+        """Those that hold the posts, as in `{"count": 2, "results": [...]}`."""
+        if self.found or not records:
+            return []
+        lists = {
+            keys: items
+            for keys in field_paths(records[:1]).values()
+            if _is_list_of_objects(items := look_up(records[0], keys))
+            and (len(keys) == 1 or keys[-1] in _USUAL_LISTS)
+            and not _PRIVATE_LIST.search(keys[-1])
+        }
+        if not lists:
+            return []
+        columns = {keys: self._columns_of(items) for keys, items in lists.items()}
+        best = max(lists, key=lambda keys: ("text" in columns[keys], -len(keys), len(lists[keys])))
+        outer, inner = self._columns_of(records), columns[best]
+        # A post may have a list too, as of its replies or its hashtags.
+        if "text" in outer:
+            is_fuller = len(records) == 1 and len(inner) > len(outer)
+            is_likelier = "text" in inner and text_rank(inner["text"]) < text_rank(outer["text"])
+            wraps = is_likelier and (is_fuller or best[-1] in _USUAL_LISTS)
+        elif len(records) == 1:
+            wraps = len(inner) >= len(outer) or ("text" in inner and best[-1] in _USUAL_LISTS)
+        else:
+            wraps = len(inner) > max(len(outer), 1)
+        if not wraps:
+            return []
+        alike = (keys for keys in lists if "text" in inner and columns[keys] == inner)
+        found = [keys for keys in alike if keys[:-1] == best[:-1]] or [best]
+        self.notes["list"] = ", ".join(map(".".join, found))
+        return found
+
+    def _columns_of(self, records: list[Object]) -> dict[str, str]:
+        return match_columns(list(field_paths(records[:RECORDS_SEARCHED])), self.settings)
 
     def _unwrapped(self, record: Any) -> Any:
-        items = self.wrapper and look_up(record, (self.wrapper,))
-        return items if isinstance(items, list) else (record,)
+        if not self.lists:
+            return (record,)
+        lists = [items for keys in self.lists if isinstance(items := look_up(record, keys), list)]
+        return chain(*lists) if lists else (record,)
 
     def _plain_fields(self, records: list[Object]) -> dict[str, Keys]:
         paths = field_paths(records[:RECORDS_SEARCHED])
@@ -123,13 +145,16 @@ class _Reader:
         self.notes["columns"] |= columns
         return {role: paths[name] for role, name in columns.items() if role in Post._fields}
 
-    def _overrides(self, posts: list[Object]) -> dict[str, Keys]:
+    def _overrides(self, posts: list[Post]) -> dict[str, Keys]:
         """A platform knows its own text, id, time and author, but options may name others."""
-        paths = field_paths(posts)
+        paths = field_paths([post.source for post in posts])
+        open_roles = ["label", "deleted"]
+        if {"x-v1", "x-v2"} & set(self.found):  # scrapers keep its shape, and rename these
+            open_roles += [r for r in ("time", "author") if not any(getattr(p, r) for p in posts)]
         columns = {
             role: name
             for role, name in match_columns(list(paths), self.settings).items()
-            if role in ("label", "deleted") or getattr(self.settings, role, None)
+            if role in open_roles or getattr(self.settings, role, None)
         }
         self.notes["columns"] |= columns
         unwanted = {role: ("",) for role in ROLES if getattr(self.settings, role) == NO_COLUMN}
@@ -148,7 +173,8 @@ class _Reader:
             bad = record if isinstance(record, BadLine) else BadLine("not a JSON object", "")
             self.bad_lines, self.problem = self.bad_lines + 1, bad.problem
             # What is left of a platform's record may be a private post.
-            return Post(problem=bad.problem, text=None if self.found else bad.content)
+            may_be_private = self.found or "visibility" in self.fields
+            return Post(problem=bad.problem, text=None if may_be_private else bad.content)
         values = {role: look_up(record, keys) for role, keys in self.fields.items()}
         if not isinstance(values.get("text"), str):
             keys = self.fields.get("text")

@@ -23,7 +23,7 @@ from undersong.feeds.reconciling import POST, reconcile
 from undersong.feeds.schema import POST_COLUMNS, TEXT
 from undersong.feeds.settings import NO_COLUMN, FeedSettings
 from undersong.feeds.tidying import tidy, written_times
-from undersong.feeds.times import TimeFormat, are_given
+from undersong.feeds.times import TimeFormat
 
 READERS = {
     "delimited": delimited.read,
@@ -118,11 +118,7 @@ def _read_chunks(file: File, settings: FeedSettings, notes: Notes) -> Iterator[p
     time_format, dated, only_notices, problems = None, False, True, Counter[str]()
     for number, batch in enumerate(cells(notes)):
         written = written_times(batch)
-        if (
-            time_format is None
-            and written.null_count < len(written)
-            and are_given(written).true_count
-        ):
+        if time_format is None and written.null_count < len(written):
             # If this chunk leaves the format open, the file is read again, and further.
             ahead = map(written_times, islice(cells({"columns": {}}), number + 1, None))
             time_format = TimeFormat.choose(written, ahead, settings)

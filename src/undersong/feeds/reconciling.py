@@ -13,13 +13,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from undersong.feeds.hashing import hash_rows
-from undersong.feeds.schema import TEXT
+from undersong.feeds.schema import TEXT, TIME
 
 FATES = ("post", "quarantined", "duplicates", "deleted", "skipped")
 POST, QUARANTINED, DUPLICATE, DELETED, SKIPPED = range(len(FATES))
 WITHDRAWN = ("[deleted]", "[removed]")
+# pandas hashes bytes as it does strings, and they are faster to make.
+_HASHED = pa.schema({"text": pa.large_binary(), "time": TIME, "author": pa.large_binary()})
 
-Part = Callable[[list[str]], pa.Table]
+PartReader = Callable[[list[str]], pa.Table]
 """Gives the named columns of some rows, always in the same order."""
 
 
@@ -48,7 +50,7 @@ class Outcome:
         )
 
 
-def reconcile(parts: Sequence[Part]) -> list[Outcome]:
+def reconcile(parts: Sequence[PartReader]) -> list[Outcome]:
     """The same for the same rows in any order, however they are split into parts."""
     if not parts:
         return []
@@ -68,7 +70,7 @@ def reconcile(parts: Sequence[Part]) -> list[Outcome]:
 class _Feed:
     """All parts as one run of rows, of which only the fates and the made-up ids are held."""
 
-    def __init__(self, parts: Sequence[Part]) -> None:
+    def __init__(self, parts: Sequence[PartReader]) -> None:
         self.parts = parts
         fates, unnamed = zip(*map(_first_look, parts), strict=True)
         self.fates = np.concatenate(fates)
@@ -108,7 +110,7 @@ class _Feed:
                 yield outcome.named(part(columns).select(columns)).filter(chosen[span])
 
 
-def _first_look(part: Part) -> tuple[np.ndarray, np.ndarray]:
+def _first_look(part: PartReader) -> tuple[np.ndarray, np.ndarray]:
     """The fate that each row has on its own, and which rows have no id."""
     rows = part(["id", "problem", "deleted", "skipped"])
     fates = np.full(len(rows), POST, np.uint8)
@@ -127,14 +129,13 @@ def _make_up_ids(feed: _Feed, unnamed: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
     def content(rows: pa.Table) -> np.ndarray:
         # These values are published, so they must stay the ones that pandas gives.
-        as_bytes = rows.set_column(0, "text", rows["text"].cast(pa.large_binary()))  # it is faster
-        frame = as_bytes.to_pandas(categories=["author"])
+        frame = rows.cast(_HASHED).to_pandas(categories=["author"], deduplicate_objects=False)
         return pd.util.hash_pandas_object(frame, index=False, categorize=False).to_numpy()
 
     def scope(rows: pa.Table) -> np.ndarray:
         return hash_rows(pc.if_else(rows["time"].is_valid(), rows["file"], None))
 
-    contents = feed.gather(["text", "time", "author"], content, unnamed)
+    contents = feed.gather(_HASHED.names, content, unnamed)
     groups = feed.gather(["time", "file"], scope, unnamed)
     groups += contents
     copies = np.zeros(len(contents), np.uint32)

@@ -7,8 +7,8 @@ import pyarrow.compute as pc
 from undersong.feeds.ids import usable_ids
 from undersong.feeds.limits import POST_CHARACTERS
 from undersong.feeds.schema import ROW_SCHEMA, TEXT
-from undersong.feeds.strings import bounds, byte_values
-from undersong.feeds.times import TimeFormat, are_given, parse_times
+from undersong.feeds.strings import bounds, byte_values, without_placeholders
+from undersong.feeds.times import TimeFormat, parse_times
 
 CHARACTERS_KEPT = 1000  # of a post that is too long
 _SAYS_DELETED = r"(?i)^(true|t|yes|y|deleted|[1-9]\d*(\.\d*)?|.*\b(19|20)\d\d\b.*)$"  # or says when
@@ -31,15 +31,16 @@ def tidy(
     }
     skipped, problem = row["skipped"].fill_null(False), row["problem"]
     if "visibility" in given:
-        skipped = pc.is_in(given["visibility"], _PRIVATE)
-        row |= {name: _where(skipped, None, row[name]) for name in ("text", "author")}
+        private = pc.is_in(given["visibility"], _PRIVATE)
+        row |= {name: _where(private, None, row[name]) for name in ("text", "author")}
+        skipped = pc.or_(skipped, private)
     deleted = pa.repeat(False, size)
     if row["deleted"].null_count < size:
         deleted = pc.match_substring_regex(_trimmed(row["deleted"]), _SAYS_DELETED).fill_null(False)
-    ids = usable_ids(_trimmed(row["id"]), deleted)
+    ids = usable_ids(without_placeholders(_trimmed(row["id"])), deleted)
     times = parse_times(written, time_format, zone)
     if times.null_count > written.null_count:
-        unreadable = pc.and_(are_given(written), times.is_null())
+        unreadable = pc.and_(written.is_valid(), times.is_null())
         problem = _where(unreadable, "unreadable time", problem)
     if "text" not in given:
         problem = problem.fill_null("no text field")
@@ -73,15 +74,16 @@ def written_times(cells: pa.RecordBatch) -> pa.Array:
         return pa.nulls(len(cells), TEXT)
     if cells["time"].type != TEXT:
         return cells["time"]
-    dates = _trimmed(cells["time"])
+    dates = without_placeholders(_trimmed(cells["time"]))
     if "clock" not in cells.column_names or cells["clock"].null_count == len(cells):
         return dates
     clocks = _trimmed(cells["clock"])
+    days = pc.replace_substring_regex(dates, r"[ T]0?0:00(:00(\.0+)?)?$", "")
     are_parts = pc.and_not(
         pc.match_substring_regex(clocks, r"^\d\d?:\d\d"),
-        pc.match_substring_regex(dates, r":|^[\d.]{5}\d*$"),
+        pc.match_substring_regex(days, r":|^\d{5,}([.,]\d*)?$"),
     )
-    joined = pc.binary_join_element_wise(dates, clocks, pa.scalar(" ", TEXT))
+    joined = pc.binary_join_element_wise(days, clocks, pa.scalar(" ", TEXT))
     return pc.if_else(are_parts.fill_null(False), joined, dates)
 
 

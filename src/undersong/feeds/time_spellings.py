@@ -4,19 +4,27 @@ import re
 import warnings
 
 import numpy as np
+import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
 from undersong.feeds.schema import TEXT
-from undersong.feeds.time_parsing import (
-    Values,
-    parse_as,
-    unread,
-)
+from undersong.feeds.time_parsing import TWITTER, Values, parse_as, unread
 
-SPELLINGS_TRIED = 20
+SPELLINGS_TRIED, VALUES_PROBED = 20, 200
 IN_ANY_ORDER = re.compile("%[bB]|^%Y")
 _NUMERIC_DATE = re.compile(r"(?<![\d:])(\d{4}|\d\d?)([./-] ?)\d\d?\2(\d{4}|\d\d?)(?!\d)")
 _WEEKDAY = re.compile(r"\b(Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b")
+# Only names that mean one zone: "CST", "IST" and "BST" each mean several.
+_ZONES = {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2}
+_RESPELLINGS = {
+    r" \(\D+\)$|\[\D+\]$| ·": "",  # JavaScript and Java name the zone after its offset
+    r"([+-]\d{4}) [A-Z]+$": r"\1",
+    r"(?:GMT|UTC)([+-])(\d)\b": r"GMT\10\2",
+    r"(?:GMT|UTC)([+-]\d\d)$": r"\1:00",
+    r"(?:GMT|UTC)([+-])": r"\1",
+    r"([aApP])\. ?[mM]\.": r"\1M",
+    r"\bSept\b": "Sep",
+} | {rf"\b{name}\b": f"{hours:+03}00" for name, hours in _ZONES.items()}
 
 
 def parse_in_order(values: Values, order: str, zone: str) -> tuple[np.ndarray, list[str]]:
@@ -26,7 +34,7 @@ def parse_in_order(values: Values, order: str, zone: str) -> tuple[np.ndarray, l
     tried: list[str] = []
     used = []
     while len(tried) < SPELLINGS_TRIED and (left := unread(values, times)).any():
-        rest = values if left.all() else values.filter(left)
+        rest = _respelled(values if left.all() else values.filter(left))
         guesses = (
             _layout(value, order) for value in spread_over(rest, SPELLINGS_TRIED).to_pylist()
         )
@@ -42,9 +50,20 @@ def spread_over(values: Values, count: int) -> Values:
     return values.take(np.linspace(0, len(values) - 1, min(len(values), count), dtype=int))
 
 
+def _respelled(values: Values) -> Values:
+    """As `strptime` can read them. A probe spares most files the search."""
+    probe = spread_over(values, VALUES_PROBED)
+    if pc.any(pc.match_substring_regex(probe, "|".join(_RESPELLINGS))).as_py():
+        for written, wanted in _RESPELLINGS.items():
+            values = pc.replace_substring_regex(values, written, wanted)
+    return values
+
+
 def _layout(value: str, order: str) -> str | None:
     """The `strptime` format of a value. pandas guesses it, once the date is beyond doubt."""
     value, date = value[:100], None
+    if re.search(r":\d\d [+-]\d{4} \d{4}$", value):  # pandas cannot guess this one
+        return TWITTER
     if found := _NUMERIC_DATE.search(value):
         if not (date := _numeric_layout(found[1], found[2], found[3], order)):
             return None

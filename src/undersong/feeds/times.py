@@ -23,13 +23,12 @@ from undersong.feeds.time_parsing import (
     parse_as,
     unread,
 )
-from undersong.feeds.time_spellings import IN_ANY_ORDER, parse_in_order, spread_over
+from undersong.feeds.time_spellings import IN_ANY_ORDER, VALUES_PROBED, parse_in_order, spread_over
 
 STANDARD = (EPOCH, ISO, TWITTER)
 """No value fits two of these, so they may be mixed."""
 ORDERS = ("dmy", "mdy", "ymd")
-VALUES_PROBED, DECISIVE_LEAD = 200, 1000
-_SAYS_NO_TIME = pa.array(["NULL", "null", "NA", "N/A", "n/a", "NaT", "NaN", "None", r"\N"], TEXT)
+DECISIVE_LEAD = 1000
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ class TimeFormat:
         """From as few of a file's chunks as settle it. None for times that need no parsing."""
         if pa.types.is_timestamp(first.type):
             return None
-        given_times = (chunk.filter(are_given(chunk)) for chunk in chain([first], later))
+        given_times = (chunk.drop_null() for chunk in chain([first], later))
         chunks = (pa.chunked_array([values]) for values in given_times if len(values))
         first = next(chunks)
         probe = spread_over(first, VALUES_PROBED)
@@ -84,13 +83,6 @@ def parse_times(values: pa.Array, chosen: TimeFormat | None, zone: str) -> pa.Ar
     else:
         times = chosen.parse(pa.chunked_array([values]), zone)
     return pa.array(times, TIME, from_pandas=True)
-
-
-def are_given(values: pa.Array) -> pa.Array:
-    """Databases write a word where there is no time."""
-    if values.type != TEXT:
-        return values.is_valid()
-    return pc.and_not(values.is_valid(), pc.is_in(values, _SAYS_NO_TIME))
 
 
 def _choose_order(chunks: Iterable[Values]) -> tuple[str, str]:

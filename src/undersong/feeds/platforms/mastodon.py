@@ -50,7 +50,8 @@ def _status(status: Object) -> Post:
     shown = boosted or status
     if status.get("visibility") not in _PUBLIC or shown.get("visibility") not in _PUBLIC:
         return NOT_A_POST
-    author = (status.get("account") or {}).get("acct")
+    account = status.get("account")
+    author = account.get("acct") if isinstance(account, dict) else account
     if author and "@" not in author and (server := status["uri"].split("/")[2:3]):
         author = f"{author}@{server[0]}"  # as every other server names the account
     return Post(

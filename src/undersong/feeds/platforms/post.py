@@ -20,6 +20,7 @@ class Post(NamedTuple):
     clock: str | None = None
     label: str | None = None
     deleted: str | None = None
+    visibility: str | None = None
     skipped: bool = False
     problem: str | None = None
     source: Object | None = None

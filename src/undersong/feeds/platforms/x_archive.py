@@ -10,8 +10,11 @@ from undersong.feeds.decoding import read_utf8
 from undersong.feeds.json_values import Values, split_values
 from undersong.feeds.locations import File
 from undersong.feeds.platforms.post import Object, unescape
+from undersong.feeds.time_parsing import TWITTER
 
-PREFIX = re.compile(rb"\s*(?:window\.YTD\.(\w+)\.part\d+|Grailbird\.data\.(tweets)_\w+)\s*=")
+PREFIX = re.compile(
+    rb"\s*(?:window\.YTD\.(\w+)\.part\d+|window\.(__THAR)_CONFIG|Grailbird\.data\.(tweets)_\w+)\s*="
+)
 _WITH_POSTS = ("tweet", "tweets", "community_tweet", "deleted_tweet", "deleted_tweets")
 _CHARACTERS_COMPARED = 20
 
@@ -57,7 +60,7 @@ def _completed(tweet: Object, long_posts: dict[int, list[str]]) -> Object:
     try:
         if not long_posts or "…" not in tweet["full_text"]:
             return tweet
-        second = int(datetime.strptime(tweet["created_at"], "%a %b %d %H:%M:%S %z %Y").timestamp())
+        second = int(datetime.strptime(tweet["created_at"], TWITTER).timestamp())
     except (LookupError, TypeError, ValueError):
         return tweet
     for text in (text for step in (0, -1, 1) for text in long_posts.get(second + step, ())):

@@ -1,5 +1,6 @@
 """X's API v1.1: posts, search results, and the notices of its streams."""
 
+from undersong.feeds.json_fields import look_up
 from undersong.feeds.platforms.post import NOT_A_POST, Object, Post, deletion, unescape
 
 _NOTICES = frozenset(
@@ -40,9 +41,10 @@ def _post(tweet: Object) -> Post:
     user = tweet.get("user") or {}
     if not isinstance(user, dict):
         user = {"screen_name": user}
-    if user.get("protected") is True or "recipient_id" in tweet:
-        return NOT_A_POST
     reposted = tweet.get("retweeted_status")
+    hidden = look_up(reposted, ("user", "protected")) if reposted else None
+    if user.get("protected") is True or hidden is True or "recipient_id" in tweet:
+        return NOT_A_POST
     return Post(
         tweet["id_str"],
         unescape(_full_text(reposted or tweet)),

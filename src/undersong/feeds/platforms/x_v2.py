@@ -42,18 +42,16 @@ def _item(item: Object, included: dict[str, Object], protected: set[str]) -> Pos
             return deletion(item["id"])
         is_other = _is_event(item) or _is_batch_result(item) or "username" in item
         return NOT_A_POST if is_other or "event_type" in item else Post(problem="no text field")
-    author = item.get("author")
-    author = author if isinstance(author, dict) else {"id": author}
-    author_id = item.get("author_id") or author.get("id")
-    is_message = "dm_conversation_id" in item or "event_type" in item
-    if is_message or author_id in protected or author.get("protected"):
-        return NOT_A_POST
     whole, reposted = item, None
     for reference in item.get("referenced_tweets") or ():
         if reference.get("type") == "retweeted":
             reposted = reference["id"]
             # Flattening puts the original in the reference. A page may lack it.
             whole = reference if "text" in reference else included.get(reposted, item)
+    author_id, is_protected = _author(item, protected)
+    is_message = "dm_conversation_id" in item or "event_type" in item
+    if is_message or is_protected or (reposted and _author(whole, protected)[1]):
+        return NOT_A_POST
     note = whole.get("note_tweet")
     history = item.get("edit_history_tweet_ids")
     return Post(
@@ -65,6 +63,14 @@ def _item(item: Object, included: dict[str, Object], protected: set[str]) -> Pos
         depends_on=reposted,
         source=item,
     )
+
+
+def _author(item: Object, protected: set[str]) -> tuple[str | None, bool]:
+    """The account's id, and whether it is protected."""
+    author = item.get("author")
+    author = author if isinstance(author, dict) else {"id": author}
+    author_id = item.get("author_id") or author.get("id")
+    return author_id, author_id in protected or bool(author.get("protected"))
 
 
 def _is_post(item: Object) -> bool:
