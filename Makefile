@@ -8,7 +8,7 @@ demo: $(READY)
 	$(BIN)/undersong demo
 
 test: $(READY)
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 faults: $(READY)
 	$(BIN)/pytest -m thorough --numprocesses auto --maxprocesses 4

@@ -23,3 +23,8 @@ def feed():
 @pytest.fixture(scope="session")
 def fitted(feed):
     return TopicModel().fit(feed.text)
+
+
+def pytest_collection_modifyitems(items):
+    """The long files first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.parent.name != "pipeline")

@@ -25,7 +25,7 @@ class Part:
     changes: tuple[Change, ...] = ()
 
     def read(self, columns: Sequence[str] | None = None) -> pa.Table:
-        found = {}
+        found: dict[str, pa.ChunkedArray] = {}
         for path, group in self.row_groups:
             with pq.ParquetFile(path) as file:
                 more = file.read_row_group(group, columns)
@@ -60,8 +60,8 @@ def frames(parts: Iterable[Part], *columns: str) -> Iterator[pd.DataFrame]:
 def write_parts(path: Place, tables: Iterable[pa.Table], schema: pa.Schema | None = None) -> int:
     """One row group for each table, or an empty one of `schema`. Returns the number of rows."""
     tables, rows = iter(tables), 0
-    first = next(tables, schema and schema.empty_table())
-    with pq.ParquetWriter(path, first.schema) as writer:  # type: ignore[union-attr]
+    first: pa.Table = next(tables, schema and schema.empty_table())
+    with pq.ParquetWriter(path, first.schema) as writer:
         for table in chain([first], tables):
             writer.write_table(table)
             rows += len(table)

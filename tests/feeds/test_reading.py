@@ -394,3 +394,9 @@ A, B = {"text": "a"}, {"text": "b"}
 )
 def test_the_lists_of_posts_in_a_document_are_found(tmp_path, document, texts):
     assert read_posts(json_lines(tmp_path, document)).text.tolist() == texts
+
+
+def test_plain_lines_stay_lines_when_the_first_one_quotes_json(tmp_path):
+    lines = ['{"error": 500} is all that I get', "the app is down", "cannot log in"]
+    (tmp_path / "tickets.txt").write_text("\n".join(lines))
+    assert read_posts(tmp_path / "tickets.txt").text.tolist() == lines

@@ -11,6 +11,7 @@ from undersong.feeds.locations import File
 from undersong.feeds.settings import FeedSettings
 
 _JSON = re.compile(rb'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|\s*window\.YTD\.')
+_PROSE = re.compile(rb'^(?!window\.YTD)[^\s{}\[\]"]', re.MULTILINE)  # a ticket may start with JSON
 _MAGIC = {b"PAR1\x15": "parquet", b"PK\x03\x04": "workbook", b"\xd0\xcf\x11\xe0": "workbook"}
 
 
@@ -26,7 +27,7 @@ def choose_format(file: File, settings: FeedSettings) -> str:
         return stored
     with closing(read_utf8(file, settings.encoding, {})) as blocks:
         start = next(blocks, b"")
-    if _JSON.match(start):
+    if _JSON.match(start) and 2 * len(_PROSE.findall(start)) <= len(start.splitlines()):
         return "json"
     if named != "lines" or settings.separator:
         return "delimited"

@@ -8,7 +8,7 @@ import pytest
 from undersong.config import KEYS
 from undersong.models.catalog import CATALOG
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
