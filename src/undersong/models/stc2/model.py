@@ -16,8 +16,8 @@ from undersong.models.stc2.network import BitNetwork
 from undersong.models.stc2.options import Options, read_options, teacher_of
 
 EPOCHS = {"default": 3, "paper": 10}
-MIN_STEPS = 160
-"""A small corpus needs more epochs to get as far."""
+MIN_STEPS = 100
+"""A small corpus needs more epochs to get as far. Many more learn the median's cuts through topics."""
 MAX_GRADIENT = 40
 
 
