@@ -17,7 +17,7 @@ from undersong.models.stc2.options import Options, read_options, teacher_of
 
 EPOCHS = {"default": 3, "paper": 10}
 MIN_STEPS = 100
-"""A small corpus needs more epochs to get as far. Many more learn the median's cuts through topics."""
+"""A small corpus needs more epochs. Too many learn the cuts that a median makes through topics."""
 MAX_GRADIENT = 40
 
 
