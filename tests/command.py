@@ -28,8 +28,8 @@ def undersong(*arguments, cwd=None, **environment):
     )
 
 
-def summary_of(*arguments, **environment):
-    done = undersong(*arguments, "--json", **environment)
+def summary_of(*arguments, command=undersong, **environment):
+    done = command(*arguments, "--json", **environment)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
 

@@ -3,6 +3,7 @@
 They share one process, so that the libraries, the encoder and Prefect start once.
 """
 
+import gc
 import os
 import re
 import shlex
@@ -44,6 +45,7 @@ def follow_command(line):
 
 
 if __name__ == "__main__":
+    gc.set_threshold(200_000)
     write_inputs()
     with orchestrator(Path("prefect").absolute()):
         for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:

@@ -3,10 +3,10 @@ import json
 import mlflow
 import pandas as pd
 import pytest
-from command import NO_ENCODER, summary_of, undersong
+from command import NO_ENCODER, summary_of
 
 
-def test_a_grid_is_ranked_survives_a_failure_and_resumes(feed, tmp_path):
+def test_a_grid_is_ranked_survives_a_failure_and_resumes(feed, tmp_path, warm):
     feed[:600].to_parquet(tmp_path / "feed.parquet")
     grid = [
         "--models",
@@ -28,10 +28,11 @@ def test_a_grid_is_ranked_survives_a_failure_and_resumes(feed, tmp_path):
         "--reference",
         "feed.parquet",
         *NO_ENCODER,
+        "--encoder",
+        tmp_path / "absent",
     ]
-    # Without the hub, the one model that needs the sentence encoder fails.
-    place = {"cwd": tmp_path, "HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "no-models")}
-    result = summary_of(*arguments, **place)
+    # The one model that needs the sentence encoder fails.
+    result = summary_of(*arguments, cwd=tmp_path, command=warm)
 
     board = pd.read_csv(f"{result['folder']}/leaderboard.csv").set_index(["model", "embeddings"])
     runs = pd.read_parquet(f"{result['folder']}/runs.parquet")
@@ -57,6 +58,6 @@ def test_a_grid_is_ranked_survives_a_failure_and_resumes(feed, tmp_path):
     assert "report.html" in [file.path for file in client.list_artifacts(parent.run_id)]
     assert not (tmp_path / "undersong-workspace/current").exists()
 
-    again = undersong(*arguments, "--json", **place)
+    again = warm(*arguments, "--json", cwd=tmp_path)
     assert again.stderr.count("train: reused") == 10
     assert json.loads(again.stdout)["leaderboard"] == result["leaderboard"]

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sqlite3
 import subprocess
 import time
 from contextlib import ExitStack, suppress
@@ -61,11 +62,14 @@ def workers_of(cluster, job):
     return {names[task["worker"]] for task in cluster.get_task_stream() if job in task["key"]}
 
 
-def test_a_grid_trains_where_the_gpu_is(cluster, feed, inbox, workspace):
+def test_a_grid_trains_where_the_gpu_is(cluster, feed, inbox, workspace, warm):
     place = ("--workspace", workspace, "--partition", 400, "--dask", cluster.scheduler.address)
-    result = summary_of("compare", inbox, *GRID, *place)
+    result = summary_of("compare", inbox, *GRID, *place, command=warm)
     assert workers_of(cluster, "try_variant") == {"gpu"}
     assert workers_of(cluster, "_part") == {"gpu", "cpu"}
+    with sqlite3.connect(warm.prefect_home / "prefect.db") as database:
+        query = "select 1 from task_run where name like 'clean_part%' and state_type = 'COMPLETED'"
+        wait_for(lambda: database.execute(query).fetchall(), 20)
     runs = pd.read_parquet(f"{result['folder']}/runs.parquet").set_index("model")
     for name in ("lsa", "etm"):
         model = TopicModel(name, 8, vectors="cbow", epochs=2).fit(feed.text)

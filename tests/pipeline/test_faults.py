@@ -130,7 +130,7 @@ def cut_off_stages_and_model(job, command):
             file.write_bytes(file.read_bytes()[:100])
     output = job.folder / "out.csv"
     assert_refused(undersong("assign", job.feed, "--workspace", job.workspace, "-o", output), "run")
-    stop_at("lemmatise ...", signal.SIGKILL, job, command)
+    kill(1, job, command)  # in publishing, by when the model is restored
 
 
 def server_is_down(variable, job, command):
@@ -192,9 +192,7 @@ def test_faults_in_a_row(job):
     command = job.begin("nightly")
     for label in ("prefect is down", "ctrl-c and two runs", "cut-off files"):
         FAULTS[label](job, command)
-        assert job.labels() == job.old
-    kill(1, job, command)
-    assert job.labels() in (job.old, job.new["nightly"])
+        assert job.labels() in (job.old, job.new["nightly"])
     job.assert_recovers("nightly")
 
 

@@ -6,7 +6,7 @@ import sqlite3
 import mlflow
 import pandas as pd
 import pytest
-from command import assert_refused, summary_of, undersong
+from command import assert_refused, summary_of
 from webhook_server import webhook
 
 from undersong import TopicModel
@@ -17,7 +17,8 @@ DAY = FEED.created_at.dt.day
 
 
 class Job:
-    def __init__(self, folder):
+    def __init__(self, folder, undersong):
+        self.undersong = undersong
         self.inbox, self.workspace = folder / "inbox", folder / "w"
         self.inbox.mkdir()
         for day in range(2, 9):  # each delivery repeats the day before
@@ -34,7 +35,7 @@ class Job:
             "--keep",
             2,
         ]
-        done = undersong(
+        done = self.undersong(
             "nightly",
             self.inbox,
             *where,
@@ -48,7 +49,7 @@ class Job:
         return done.returncode, json.loads(done.stdout)
 
     def command(self, *arguments):
-        return summary_of(*arguments, "--workspace", self.workspace)
+        return summary_of(*arguments, "--workspace", self.workspace, command=self.undersong)
 
     def table(self, name):
         return pd.read_parquet(self.workspace / f"current/{name}.parquet")
@@ -76,8 +77,8 @@ class Job:
 
 
 @pytest.fixture(scope="module")
-def job(tmp_path_factory):
-    return Job(tmp_path_factory.mktemp("nightly"))
+def job(tmp_path_factory, warm):
+    return Job(tmp_path_factory.mktemp("nightly"), warm)
 
 
 def test_a_backfill_keeps_ids_and_flags_the_story_that_starts(job):
@@ -89,7 +90,7 @@ def test_a_backfill_keeps_ids_and_flags_the_story_that_starts(job):
     signals = {signal["topic"]: signal["signal"] for signal in summary["signals"]}
     assert (signals[job.topic_of("festival")], signals[job.topic_of("flood")]) == ("new", "fading")
     assert job.table("trends").date.nunique() == 4
-    with sqlite3.connect(job.workspace / "prefect/prefect.db") as database:
+    with sqlite3.connect(job.undersong.prefect_home / "prefect.db") as database:
         digests = database.execute("select data from artifact order by created").fetchall()
     assert len(digests) == 2
     assert f"(topic {job.topic_of('festival')})" in digests[1][0]
@@ -110,7 +111,7 @@ def test_edits_late_posts_and_deletions_show_the_next_night(job):
     job.command("topics", "merge", buses, cycling)
     job.command("topics", "mute", bins)
     assert_refused(
-        undersong("topics", "rename", 999, "x", "--workspace", job.workspace), "no topic 999"
+        job.undersong("topics", "rename", 999, "x", "--workspace", job.workspace), "no topic 999"
     )
     job.assert_alias_agrees()
     examples = set(job.table("topics").examples.explode())
@@ -142,9 +143,8 @@ def test_a_collapsed_challenger_is_refused_and_the_champion_labels_the_day(job):
     assert job.table("assignments").time.max().day == 7
     assert job.champion().version == version
     job.assert_alias_agrees()
-    assert not any(
-        b"s3cret" in file.read_bytes() for file in job.workspace.rglob("*") if file.is_file()
-    )
+    files = [*job.workspace.rglob("*"), *job.undersong.prefect_home.iterdir()]
+    assert not any(b"s3cret" in file.read_bytes() for file in files if file.is_file())
 
 
 def test_rollback_restores_the_previous_model_with_todays_edits(job):

@@ -29,9 +29,6 @@ def folder(feed, tmp_path):
         ("run feed.csv --timezone Mars/Base", "time zone"),
         ("run feed.csv --vectors absent.vec", "vector source"),
         ("run feed.csv --workspace feed.csv", "as a workspace"),
-        ("run feed.csv --text body", "no column 'body'"),
-        ("run few.csv", "Too few posts"),
-        ("run feed.csv --vectors thin.txt", "Commonest missing words"),
         ("run feed.csv", "could not be fetched"),
         ("compare feed.csv --models etm,nope", "Unknown model"),
         ("compare feed.csv --models etm --seeds x", "seed"),
@@ -44,6 +41,21 @@ def test_refusal(folder, command, message):
     before = set(folder.rglob("*"))
     no_hub = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(folder / "no-models")}
     assert_refused(undersong(*command.split(), cwd=folder, **no_hub), message)
+    assert set(folder.rglob("*")) == before
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("run feed.csv --text body", "no column 'body'"),
+        ("run few.csv", "Too few posts"),
+        ("run feed.csv --vectors thin.txt", "Commonest missing words"),
+    ],
+)
+def test_refusal_within_a_flow(folder, command, message, warm):
+    before = set(folder.rglob("*"))
+    done = warm(*command.split(), cwd=folder)
+    assert (done.returncode, message in done.stderr) == (2, True), done.stderr
     assert set(folder.rglob("*")) == before
 
 

@@ -134,9 +134,9 @@ def test_prefect_recorded_every_task_and_no_post(first, workspace):
         assert "pothole" not in "".join(database.iterdump())
 
 
-def test_only_stages_whose_inputs_changed_run_again(first, messy, workspace, tmp_path):
+def test_only_stages_whose_inputs_changed_run_again(first, messy, workspace, tmp_path, warm):
     def rebuilt(*options):
-        summary = summary_of("run", messy, "--workspace", workspace, *options)
+        summary = summary_of("run", messy, "--workspace", workspace, *options, command=warm)
         return {name for name, stage in summary["stages"].items() if not stage["reused"]}
 
     (tmp_path / "c.toml").write_text('topics = 3\nmodel = "kmeans-sentence"')
@@ -171,12 +171,12 @@ def test_inspect_tells_what_a_run_would_read(first, messy, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_broken_output_contract_changes_nothing(first, messy, workspace, tmp_path):
+def test_a_broken_output_contract_changes_nothing(first, messy, workspace, tmp_path, warm):
     rule = {"type": "expect_table_row_count_to_be_between", "kwargs": {"max_value": 2}}
     (tmp_path / "topics.json").write_text(json.dumps({"expectations": [rule]}))
     before = (workspace / "current").resolve(), set(workspace.glob("*/*-*"))
     assert_refused(
-        undersong("run", messy, "--workspace", workspace, "--contracts", tmp_path),
+        warm("run", messy, "--workspace", workspace, "--contracts", tmp_path),
         "topics contract is broken",
     )
     assert (workspace / "current").resolve() == before[0]

@@ -68,6 +68,7 @@ def test_a_large_file_is_sampled_from_end_to_end_within_a_budget(tmp_path, monke
 
 def test_thinning_keeps_proportions_and_small_topics():
     posts = pd.DataFrame({"topic": np.repeat([0, 1, 2], [60_000, 30_000, 8])})
+    posts["text"] = posts.index.astype("str").where(posts.index >= 500, "a viral post")
     sizes = sampling.thin_out(posts, 1000).topic.value_counts()
     assert sizes.sum() == 1000
     assert sizes[0] / sizes[1] == pytest.approx(2, abs=0.25)

@@ -28,7 +28,8 @@ def sample_posts(assignments: Path) -> pd.DataFrame:
 
 
 def thin_out(posts: pd.DataFrame, count: int) -> pd.DataFrame:
-    """A draw by hash, in proportion to the topics' sizes, with more of the small topics."""
+    """Distinct texts by hash, in proportion to the topics' sizes but with more of small ones."""
+    posts = posts.drop_duplicates("text")  # copies would stand side by side
     shuffled = posts.iloc[np.argsort(hash_rows(pa.chunked_array([as_column(posts["text"])])))]
     topics = shuffled.groupby("topic")["topic"]
     weights = topics.transform("size") + len(posts) / max(topics.ngroups, 1) / 4
