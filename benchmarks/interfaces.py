@@ -7,6 +7,7 @@ post's latency is the median of 50.
 """
 
 import argparse
+import gc
 import json
 import os
 import socket
@@ -89,8 +90,9 @@ def time_model(
     model, saved = TopicModel(name, n_topics=20), folder / name
     yield f"fit {len(small):,} (s)", seconds(model.fit, small)
     yield f"fit {len(large):,} (s)", seconds(model.fit, large)
-    yield "posts a second", len(unseen[100:]) / seconds(model.predict, unseen[100:])
     yield "one post (ms)", latency(model.predict, unseen)
+    gc.collect()  # what fitting left behind
+    yield "posts a second", len(unseen[100:]) / seconds(model.predict, unseen[100:])
     model.save(saved)
     yield "start to first answer (s)", seconds(python, "-c", FIRST_ANSWER, saved)
     with served(saved) as ask:
@@ -102,8 +104,8 @@ def main() -> None:
     parser.add_argument("source", type=Path, help="a real feed, to make the posts from")
     parser.add_argument("--only", choices=["commands", "models"])
     parser.add_argument("--models", nargs="+", default=FAMILIES.split())
-    parser.add_argument("--command-posts", type=int, nargs="+", default=[2000, 200_000])
-    parser.add_argument("--model-posts", type=int, nargs=2, default=[2000, 20_000])
+    parser.add_argument("--command-posts", type=int, nargs="+", default=[1000, 100_000])
+    parser.add_argument("--model-posts", type=int, nargs=2, default=[1000, 10_000])
     options = parser.parse_args()
     for posts in options.command_posts if options.only != "models" else []:
         with TemporaryDirectory() as scratch:

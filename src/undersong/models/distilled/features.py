@@ -51,8 +51,8 @@ class Features:
     def have_lemmas(self, corpus: Corpus) -> np.ndarray:
         """Which texts hold a vocabulary word, if only misspelt."""
         found = corpus.lemmas.lengths > 0
-        doubtful = np.flatnonzero(~found)
-        found[doubtful] = self._counts(corpus.take(doubtful))[0].sum(axis=1) > 0
+        if len(doubtful := np.flatnonzero(~found)):
+            found[doubtful] = self._counts(corpus.take(doubtful))[0].sum(axis=1) > 0
         return found
 
     @cached_property

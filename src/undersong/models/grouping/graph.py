@@ -1,10 +1,14 @@
 """The neighbour graph, along which texts of one topic are drawn together."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
-import torch
 from scipy import sparse
 
 from undersong.models.grouping.vectors import scale_rows, unit
+
+if TYPE_CHECKING:  # it takes seconds to load, and a saved model that only labels needs no graph
+    import torch
 
 NEIGHBOURS = 12
 TEXTS_PER_NEIGHBOUR = 20
@@ -28,6 +32,8 @@ def neighbour_graph(vectors: np.ndarray, words: sparse.csr_array | None = None) 
 
     Neighbours are near by cosine. Given unit TF-IDF rows, shared `words` decide among the nearest.
     """
+    import torch
+
     n_texts = len(vectors)
     neighbours = _affordable(NEIGHBOURS, n_texts)
     points = torch.from_numpy(unit(vectors).astype(np.float32))
@@ -50,6 +56,8 @@ def neighbour_graph(vectors: np.ndarray, words: sparse.csr_array | None = None) 
 
 def shared_word_graph(words: sparse.csr_array) -> sparse.csr_array:
     """Texts x texts: a heat kernel between neighbours by their unit TF-IDF rows alone."""
+    import torch
+
     n_texts, others = words.shape[0], words[:MAX_LINKED_TO].T.tocsr()
     neighbours, blocks = _affordable(WORD_NEIGHBOURS, n_texts), []
     for start in range(0, n_texts, ROWS_PER_BLOCK):
@@ -70,7 +78,7 @@ def _affordable(neighbours: int, n_texts: int) -> int:
     return min(neighbours, max(n_texts // TEXTS_PER_NEIGHBOUR, 2))
 
 
-def _nearest(cosines: torch.Tensor, start: int, count: int) -> tuple[np.ndarray, np.ndarray]:
+def _nearest(cosines: "torch.Tensor", start: int, count: int) -> tuple[np.ndarray, np.ndarray]:
     """The highest cosines of a block of texts from `start` on, and which other texts have them."""
     cosines.diagonal(start).fill_(-2)
     closeness, texts = cosines.topk(count)
