@@ -44,6 +44,7 @@ def record(trial: Trial, data: Notes, parent: Run) -> Row:
             log.warning("%s failed: %s", trial.name, trial.error)
             run.fail(trial.error)
         else:
+            log.info("%s is done", trial.name)  # a worker's own progress is not shown here
             trained = trial.stages["train"]
             scores = trial.stages["evaluate"].notes["metrics"] | {
                 key: trained.notes[key] for key in ("topics", "fit_seconds")
