@@ -102,7 +102,7 @@ def _require_dask(setting: int | str) -> None:
             "tcp://scheduler:8786."
         )
     if not find_spec("prefect_dask"):
-        raise InputError("--dask needs the extra: pip install 'undersong[dask]'.")
+        raise InputError("--dask needs the extra: pip install '.[dask]' in a checkout.")
 
 
 def read_config_file(path: Path) -> dict[str, Any]:

@@ -54,7 +54,7 @@ def _as_judged(judged: np.ndarray, rows: pa.Table) -> pa.Table:
     rows = rows if judged.all() else rows.filter(judged)
     if "id" not in rows.column_names or not rows["id"].null_count:
         return rows
-    stand_ins = pa.array(np.random.default_rng().integers(2**63, size=len(rows))).cast(TEXT)
+    stand_ins = pa.array(np.random.default_rng().integers(10**18, 2**63, len(rows))).cast(TEXT)
     return with_column(rows, "id", pc.coalesce(rows["id"], stand_ins))
 
 

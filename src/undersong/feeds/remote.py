@@ -101,7 +101,7 @@ def _file_system(address: str) -> Iterator[tuple[Any, str]]:
     except (InputError, EOFError, UnicodeError):  # of the content, not of the store
         raise
     except ImportError as error:
-        raise OSError(f"{error}. For S3: pip install 'undersong[remote]'.") from None
+        raise OSError(f"{error}. For S3: pip install '.[remote]' in a checkout.") from None
     except FileNotFoundError:
         raise OSError("there is no such object, or it cannot be reached.") from None
     except Exception as error:
