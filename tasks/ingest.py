@@ -5,7 +5,7 @@ from pathlib import Path
 from undersong.core.progress import track
 from undersong.core.spreading import spread
 from undersong.feeds.locations import File
-from undersong.feeds.reading import read_chunks, require_deletions, require_rows
+from undersong.feeds.reading import read_chunks, require_named_columns, require_rows
 from undersong.feeds.schema import ROW_SCHEMA
 from undersong.feeds.settings import FeedSettings
 from undersong.monitoring.window import Window
@@ -19,7 +19,7 @@ from undersong.workspace.stages import Notes, Stage, reuse_or_build
 def read(workspace: Workspace, files: list[File], settings: FeedSettings) -> list[Stage]:
     """Parse each file into a stage of its own, so that a night reads only new deliveries."""
     parsed = list(spread(partial(read_file, workspace, settings), track(files, "reading")))
-    require_deletions([file.notes for file in parsed], settings)
+    require_named_columns([file.notes for file in parsed], settings)
     return parsed
 
 

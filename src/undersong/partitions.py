@@ -63,7 +63,7 @@ def write_parts(path: Place, tables: Iterable[pa.Table], schema: pa.Schema | Non
     first: pa.Table = next(tables, schema and schema.empty_table())
     with pq.ParquetWriter(path, first.schema) as writer:
         for table in chain([first], tables):
-            writer.write_table(table)
+            writer.write_table(table.cast(first.schema))
             rows += len(table)
     return rows
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from undersong.core.errors import InputError
 from undersong.core.settings import require_choice
+from undersong.partitions import write_parts
 
 FORMATS = (".parquet", ".jsonl", ".csv", ".tsv", ".xlsx")
 SHEET_ROWS, CELL_CHARACTERS = 1_048_576, 32_767
@@ -37,7 +37,8 @@ def export(chunks: Iterable[pd.DataFrame], path: Path) -> None:
     try:
         match path.suffix.lower():
             case ".parquet":
-                _write_parquet(iter(chunks), aside)
+                tables = (pa.Table.from_pandas(chunk, preserve_index=False) for chunk in chunks)
+                write_parts(aside, tables)
             case ".jsonl":
                 _write_json_lines(chunks, aside)
             case ".xlsx":
@@ -47,14 +48,6 @@ def export(chunks: Iterable[pd.DataFrame], path: Path) -> None:
         aside.replace(path)
     finally:
         aside.unlink(missing_ok=True)
-
-
-def _write_parquet(chunks: Iterator[pd.DataFrame], path: Path) -> None:
-    tables = (pa.Table.from_pandas(chunk, preserve_index=False) for chunk in chunks)
-    first = next(tables)
-    with pq.ParquetWriter(path, first.schema) as writer:
-        for table in chain([first], tables):
-            writer.write_table(table.cast(first.schema))
 
 
 def _write_json_lines(chunks: Iterable[pd.DataFrame], path: Path) -> None:

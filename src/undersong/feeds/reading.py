@@ -54,14 +54,7 @@ def read_posts(inputs: Input | Iterable[Input], **settings: Any) -> pd.DataFrame
 
 def gather_posts(files: Sequence[File], settings: FeedSettings) -> pd.DataFrame:
     """As `read_posts`, with errors that are safe for Prefect to store."""
-    notes: list[Notes] = [{} for _ in files]
-    chunks = [
-        chunk
-        for file, found in zip(track(files, "reading"), notes, strict=True)
-        for chunk in read_chunks(file, settings, found)
-    ]
-    require_rows(notes)
-    require_deletions(notes, settings)
+    chunks = list(read_files(files, settings, []))
     for problem, count in sum(map(_problems, chunks), Counter[str]()).items():
         log.warning("Left out %d of %d rows: %s.", count, sum(map(len, chunks)), problem)
     posts = []
@@ -69,6 +62,17 @@ def gather_posts(files: Sequence[File], settings: FeedSettings) -> pd.DataFrame:
         rows, kept = outcome.named(chunks.pop(0).select(POST_COLUMNS)), outcome.fates == POST
         posts.append(rows if kept.all() else rows.filter(kept))
     return pa.concat_tables(posts).to_pandas()
+
+
+def read_files(
+    files: Sequence[File], settings: FeedSettings, notes: list[Notes]
+) -> Iterator[pa.Table]:
+    """The chunks of a whole feed, which is checked at the end. `notes` gets those of each file."""
+    for file in track(files, "reading"):
+        notes.append({})
+        yield from read_chunks(file, settings, notes[-1])
+    require_rows(notes)
+    require_named_columns(notes, settings)
 
 
 def read_chunks(file: File, settings: FeedSettings, notes: Notes) -> Iterator[pa.Table]:
@@ -99,7 +103,7 @@ def require_rows(files: list[Notes]) -> None:
         )
 
 
-def require_deletions(files: list[Notes], settings: FeedSettings) -> None:
+def require_named_columns(files: list[Notes], settings: FeedSettings) -> None:
     """One file with a named column is enough: lists of deletions and platforms' files lack some."""
     for role in ROLES if any(file["rows"] for file in files) else ():
         asked = getattr(settings, role)

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from undersong.feeds.hashing import hash_rows
 from undersong.feeds.schema import TEXT, TIME
+from undersong.partitions import with_column
 
 FATES = ("post", "quarantined", "duplicates", "deleted", "skipped")
 POST, QUARANTINED, DUPLICATE, DELETED, SKIPPED = range(len(FATES))
@@ -45,9 +46,7 @@ class Outcome:
         prefix, dash = pa.array(["auto", "-"], TEXT)
         ids = rows["id"].cast(TEXT).combine_chunks()
         made_up = pc.binary_join_element_wise(prefix, *numbers, dash)
-        return rows.set_column(
-            rows.column_names.index("id"), "id", pc.replace_with_mask(ids, ids.is_null(), made_up)
-        )
+        return with_column(rows, "id", pc.replace_with_mask(ids, ids.is_null(), made_up))
 
 
 def reconcile(parts: Sequence[PartReader]) -> list[Outcome]:
