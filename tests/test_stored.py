@@ -7,6 +7,8 @@ import pytest
 from stored_job import StoredJob
 
 from undersong import InputError, TopicModel
+from undersong.assigning import assign_files
+from undersong.config import Config
 from undersong.publishing.editing import curate, roll_back
 from undersong.publishing.release import mend_model
 from undersong.publishing.retention import prune
@@ -65,3 +67,12 @@ def test_a_damaged_old_result_does_not_stop_retention(tmp_path):
     (oldest / "summary.json").write_text("{")
     prune(Workspace(job.workspace), keep=1)
     assert oldest.exists()
+
+
+@pytest.mark.parametrize("name", ["model.json", "arrays.safetensors"])
+def test_assign_names_a_model_that_lacks_a_file(tmp_path, name):
+    job = StoredJob(tmp_path)
+    (job.workspace / "current/model" / name).unlink()
+    config = Config.from_settings({"workspace": str(job.workspace)})
+    with pytest.raises(InputError, match="does not hold a whole Undersong model"):
+        assign_files([str(job.feed)], tmp_path / "out.csv", config)

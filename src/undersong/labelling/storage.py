@@ -77,7 +77,8 @@ def require_whole(folder: Path) -> None:
 
 def load_once(folder: Path, device: str) -> Labeller:
     """For the parts of one feed: the model also remembers the words that it has looked up."""
-    return _load_latest(folder.resolve(), device, (folder / DESCRIPTION).stat().st_mtime_ns)
+    written = max((file.stat().st_mtime_ns for file in folder.glob("*")), default=0)
+    return _load_latest(folder.resolve(), device, written)
 
 
 @lru_cache(1)
