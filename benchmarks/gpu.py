@@ -20,8 +20,8 @@ from torch import Tensor, nn
 
 from undersong.core.corpus import Corpus, Tokens
 from undersong.core.device import choose_device
-from undersong.core.settings import ModelSettings
 from undersong.models.neural.model import NeuralTopicModel
+from undersong.settings.model import ModelSettings
 
 TOPICS, BATCH, WIDTH, DIMENSIONS = 50, 256, 500, 300
 SIZES = {"layers": 2, "hidden": WIDTH, "dimensions": DIMENSIONS, "min_batches": 1}

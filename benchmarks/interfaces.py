@@ -25,7 +25,7 @@ import pandas as pd
 from large_feed import write_feed
 
 from undersong import TopicModel
-from undersong.servers.child import child
+from undersong.cli.servers.child import child
 from undersong.tracking.packaging import package_model
 
 FAMILIES = "distilled etm retm ctm stc2-lpi lpi lda kmeans-tfidf kmeans-sentence para2vec recnn"

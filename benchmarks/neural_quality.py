@@ -19,16 +19,16 @@ import pandas as pd
 from sklearn.metrics import normalized_mutual_info_score
 
 from undersong.core.corpus import Corpus
-from undersong.core.settings import ModelSettings
-from undersong.labelling import training
-from undersong.labelling.labeller import Labeller
 from undersong.metrics.coherence import npmi
 from undersong.metrics.perplexity import completion_perplexity
 from undersong.models.neural.recipes import RECIPES
 from undersong.models.neural.start import Survey
+from undersong.settings.model import ModelSettings
 from undersong.text.clean import clean
 from undersong.text.sample import draw_sample
 from undersong.text.vocabulary import build_vocabulary
+from undersong.topics import training
+from undersong.topics.labeller import Labeller
 
 TOPICS = 50
 TEN_MODELS = [name for name, recipe in RECIPES.items() if not recipe.reads_sentences]

@@ -22,9 +22,9 @@ import torch
 from torch.utils.data import DataLoader
 
 from undersong.core.corpus import Corpus, Tokens
-from undersong.core.settings import ModelSettings
 from undersong.core.vocabulary import WordVectors
 from undersong.models.neural.model import NeuralTopicModel
+from undersong.settings.model import ModelSettings
 
 CORPORA = ("stackoverflow", "googlenews", "stc-searchsnippets")
 TOPICS, BATCH, WIDTH, DIMENSIONS = 50, 256, 500, 300

@@ -18,7 +18,7 @@ import pandas as pd
 from undersong import read_posts
 from undersong.datasets.synthetic import synthetic_feed
 from undersong.feeds.reading import read_chunks
-from undersong.feeds.settings import FeedSettings
+from undersong.settings.feed import FeedSettings
 
 ISO = "%Y-%m-%dT%H:%M:%S.000Z"
 PANDAS: dict[str, Callable[[Path], pd.DataFrame]] = {

@@ -14,10 +14,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from undersong.core.topics import Topics
-from undersong.labelling import storage
-from undersong.labelling.labeller import Labeller
-from undersong.monitoring.trends import DATE, DAYS_KEPT
 from undersong.report.morning import write_report
+from undersong.topics import storage
+from undersong.topics.labeller import Labeller
+from undersong.trends.table import DATE, DAYS_KEPT
 
 CASES = {
     "as published": {},

@@ -8,9 +8,9 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from undersong.core.corpus import Tokens
-from undersong.core.settings import ModelSettings
 from undersong.core.vocabulary import WordVectors
 from undersong.models.stc2.model import SelfTaught
+from undersong.settings.model import ModelSettings
 
 ROWS, BITS, BATCH, TOP_K = 48, 30, 200, 5
 

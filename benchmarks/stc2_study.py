@@ -15,12 +15,12 @@ import numpy as np
 import pandas as pd
 from neural_quality import Study
 
-from undersong.core.settings import ModelSettings
 from undersong.datasets.corpora import fetch, list_datasets
 from undersong.metrics.clustering import agreement
 from undersong.models.grouping.centres import find_centres, weigh_by_centres
 from undersong.models.grouping.vectors import unit
 from undersong.models.reducing.reductions import Reducer, ReductionOptions
+from undersong.settings.model import ModelSettings
 
 CORPORA = ["stc-searchsnippets", "stc-stackoverflow", "stc-biomedical"]
 EIGENVECTORS = "le eigenvectors"

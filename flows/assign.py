@@ -3,8 +3,8 @@ from typing import Any
 
 from prefect import flow
 
-from undersong.assigning import assign_files
-from undersong.config import Config
+from undersong.cli.assigning import assign_files
+from undersong.settings.config import Config
 from undersong.tasks.stage import plain_task
 from undersong.tasks.workers import workers
 

@@ -4,19 +4,19 @@ from typing import Any
 from prefect import flow
 
 from undersong.comparing.grid import variants
-from undersong.config import Config
 from undersong.core.errors import InputError, TrainingError
 from undersong.core.progress import log
-from undersong.core.settings import ModelSettings
 from undersong.core.spreading import spread
 from undersong.flows.steps import fit, gather, prepare
-from undersong.sources import Sources
+from undersong.settings.config import Config
+from undersong.settings.model import ModelSettings
+from undersong.store.sources import Sources
+from undersong.store.workspace import Workspace
 from undersong.tasks.compare import Trial, rank, record
 from undersong.tasks.ingest import read
 from undersong.tasks.stage import Stages
 from undersong.tasks.workers import workers
 from undersong.tracking.runs import Tracker
-from undersong.workspace.folder import Workspace
 
 
 @flow(name="undersong-compare", persist_result=False)

@@ -3,14 +3,15 @@ from typing import Any
 from prefect import flow
 from prefect.runtime import flow_run
 
-from undersong.config import Config
 from undersong.core.errors import ContractError, TooFewPostsError, TrainingError
 from undersong.core.progress import log
 from undersong.flows.steps import fit, gather, prepare
-from undersong.monitoring.window import Window, windows
-from undersong.publishing import nights
-from undersong.publishing.result import Draft, Result, Summary
-from undersong.sources import Sources
+from undersong.nightly import calendar as nights
+from undersong.settings.config import Config
+from undersong.store.result import Draft, Result, Summary
+from undersong.store.sources import Sources
+from undersong.store.stages import Stage
+from undersong.store.workspace import Workspace
 from undersong.tasks.describe import challenge, keep_champion
 from undersong.tasks.ingest import read
 from undersong.tasks.judge import judge, require_data
@@ -18,8 +19,7 @@ from undersong.tasks.publish import announce, mend_alias, mend_model, publish, t
 from undersong.tasks.stage import Stages
 from undersong.tasks.train import Yesterday
 from undersong.tasks.workers import workers
-from undersong.workspace.folder import Workspace
-from undersong.workspace.stages import Stage
+from undersong.trends.window import Window, windows
 
 
 @flow(name="undersong-nightly", persist_result=False)

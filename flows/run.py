@@ -2,15 +2,15 @@ from typing import Any
 
 from prefect import flow
 
-from undersong.config import Config
 from undersong.flows.steps import fit, gather, prepare
-from undersong.publishing.result import Result, Summary
-from undersong.sources import Sources
+from undersong.settings.config import Config
+from undersong.store.result import Result, Summary
+from undersong.store.sources import Sources
+from undersong.store.workspace import Workspace
 from undersong.tasks.describe import challenge
 from undersong.tasks.ingest import read
 from undersong.tasks.publish import mend_model, publish
 from undersong.tasks.workers import workers
-from undersong.workspace.folder import Workspace
 
 
 @flow(name="undersong-run", persist_result=False)

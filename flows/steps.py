@@ -1,9 +1,10 @@
 """Runs of steps that the training flows share."""
 
-from undersong.config import Config
-from undersong.core.settings import ModelSettings
-from undersong.monitoring.window import Window
-from undersong.sources import Sources
+from undersong.settings.config import Config
+from undersong.settings.model import ModelSettings
+from undersong.store.sources import Sources
+from undersong.store.stages import Stage
+from undersong.store.workspace import Workspace
 from undersong.tasks.assign import assign
 from undersong.tasks.clean import clean
 from undersong.tasks.evaluate import evaluate
@@ -13,8 +14,7 @@ from undersong.tasks.stage import Stages
 from undersong.tasks.train import Yesterday, train
 from undersong.tasks.validate import validate
 from undersong.tasks.vocabulary import vocabulary
-from undersong.workspace.folder import Workspace
-from undersong.workspace.stages import Stage
+from undersong.trends.window import Window
 
 
 def gather(

@@ -3,12 +3,12 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from undersong.core.parts import Part, parts_of
 from undersong.core.progress import track
 from undersong.core.spreading import spread
-from undersong.labelling import storage
-from undersong.partitions import Part, parts_of
+from undersong.store.stages import Notes, Stage
 from undersong.tasks.stage import Stages, stage
-from undersong.workspace.stages import Notes, Stage
+from undersong.topics import storage
 
 
 @stage

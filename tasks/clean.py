@@ -4,13 +4,13 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from undersong.core.parts import Part, parts_of
 from undersong.core.progress import track
 from undersong.core.spreading import spread
-from undersong.partitions import Part, parts_of
+from undersong.store.stages import Notes, Stage
 from undersong.tasks.stage import Stages, stage
 from undersong.text.clean import clean as clean_texts
 from undersong.text.sample import training_texts
-from undersong.workspace.stages import Notes, Stage
 
 
 @stage

@@ -8,16 +8,16 @@ from undersong.comparing.grid import identity
 from undersong.comparing.leaderboard import leaderboard
 from undersong.core.errors import TrainingError
 from undersong.core.progress import log
-from undersong.core.settings import ModelSettings
-from undersong.labelling import storage
-from undersong.labelling.scoring import TOP_WORDS
 from undersong.report.comparison import write_comparison
+from undersong.settings.model import ModelSettings
+from undersong.store.atomic import new_folder
+from undersong.store.stages import Notes, Stage
+from undersong.store.workspace import Workspace
 from undersong.tasks.stage import Stages, plain_task
 from undersong.tasks.vocabulary import read_vocabulary
+from undersong.topics import storage
+from undersong.topics.scoring import TOP_WORDS
 from undersong.tracking.runs import Run
-from undersong.workspace.atomic import new_folder
-from undersong.workspace.folder import Workspace
-from undersong.workspace.stages import Notes, Stage
 
 Row = dict[str, Any]
 

@@ -19,12 +19,12 @@ from prefect.settings import get_current_settings
 from prefect_dask.client import PrefectDaskClient
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from undersong.config import Config
 from undersong.core.errors import InputError, ServiceError
 from undersong.core.spreading import spreading_with
-from undersong.feeds.files import WORKSPACE_MARKER
+from undersong.feeds.files.finding import WORKSPACE_MARKER
+from undersong.settings.config import Config
+from undersong.store.stages import code_digest
 from undersong.tasks.stage import plain_task
-from undersong.workspace.stages import code_digest
 
 SECONDS_TO_CONNECT = 15
 SECONDS_WITHOUT_WORKERS = 120

@@ -4,25 +4,25 @@ from typing import Any
 
 import numpy as np
 
-from undersong.config import Config
 from undersong.core.errors import DamageError
-from undersong.labelling import storage
-from undersong.labelling.labeller import NO_TOPIC
-from undersong.labelling.scoring import score_assignments
-from undersong.monitoring.drift import id_retention, measure_drift
-from undersong.monitoring.gate import Scorecard
-from undersong.monitoring.ledger import Ledger
-from undersong.monitoring.matching import advance
-from undersong.monitoring.window import Window
-from undersong.partitions import frames
-from undersong.publishing.result import FEED_FILES, MODEL_FILES, Draft, Result
-from undersong.publishing.summary import already_reported, feed_facts, model_facts, period_of
-from undersong.publishing.tables import renumbered
+from undersong.core.parts import frames
+from undersong.nightly.drift import id_retention, measure_drift
+from undersong.nightly.gate import Scorecard
+from undersong.nightly.tables import renumbered
+from undersong.settings.config import Config
+from undersong.store.result import FEED_FILES, MODEL_FILES, Draft, Result
+from undersong.store.summary import already_reported, feed_facts, model_facts, period_of
+from undersong.store.workspace import Workspace
 from undersong.tasks.assign import assign, assigned_posts
 from undersong.tasks.clean import read_texts
 from undersong.tasks.stage import Stages, plain_task
 from undersong.text.clean import as_column
-from undersong.workspace.folder import Workspace
+from undersong.topics import storage
+from undersong.topics.labeller import NO_TOPIC
+from undersong.topics.ledger import Ledger
+from undersong.topics.matching import advance
+from undersong.topics.scoring import score_assignments
+from undersong.trends.window import Window
 
 MAX_COMPARED = 20_000
 

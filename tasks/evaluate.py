@@ -2,17 +2,17 @@ from pathlib import Path
 
 import pandas as pd
 
-from undersong.feeds.locations import File
+from undersong.core.parts import frames
+from undersong.feeds.files.locations import File
 from undersong.feeds.reading import gather_posts
-from undersong.feeds.settings import FeedSettings
-from undersong.labelling import scoring, storage
-from undersong.partitions import frames
+from undersong.settings.feed import FeedSettings
+from undersong.store.stages import Notes
 from undersong.tasks.assign import assigned_posts
 from undersong.tasks.clean import cleaned_posts
 from undersong.tasks.lemmatise import read_sample
 from undersong.tasks.stage import Stages, stage
 from undersong.tasks.vocabulary import read_vocabulary
-from undersong.workspace.stages import Notes
+from undersong.topics import scoring, storage
 
 
 @stage

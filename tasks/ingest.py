@@ -2,17 +2,17 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
+from undersong.core.parts import Part, parts_of, regroup, write_parts
 from undersong.core.progress import track
 from undersong.core.spreading import spread
-from undersong.feeds.locations import File
+from undersong.feeds.files.locations import File
 from undersong.feeds.reading import read_chunks, require_named_columns, require_rows
 from undersong.feeds.schema import ROW_SCHEMA
-from undersong.feeds.settings import FeedSettings
-from undersong.monitoring.window import Window
-from undersong.partitions import Part, parts_of, regroup, write_parts
+from undersong.settings.feed import FeedSettings
+from undersong.store.stages import Notes, Stage, reuse_or_build
+from undersong.store.workspace import Workspace
 from undersong.tasks.stage import plain_task, stage
-from undersong.workspace.folder import Workspace
-from undersong.workspace.stages import Notes, Stage, reuse_or_build
+from undersong.trends.window import Window
 
 
 @plain_task

@@ -1,11 +1,11 @@
 from typing import Any
 
 from undersong.core.errors import TooFewPostsError
-from undersong.monitoring.gate import Scorecard, lack_of_data, objection
-from undersong.monitoring.window import Window
-from undersong.publishing.result import Result
-from undersong.publishing.summary import period_of
+from undersong.nightly.gate import Scorecard, lack_of_data, objection
+from undersong.store.result import Result
+from undersong.store.summary import period_of
 from undersong.tasks.stage import Stages, plain_task
+from undersong.trends.window import Window
 
 
 def require_data(stages: Stages, champion: Result | None, window: Window) -> None:

@@ -7,10 +7,10 @@ import pyarrow.parquet as pq
 from undersong.contracts.checking import check_parts, require
 from undersong.core.corpus import Tokens
 from undersong.feeds.schema import POST_COLUMNS
+from undersong.store.stages import Notes
 from undersong.tasks.clean import cleaned_posts, read_texts
 from undersong.tasks.stage import Stages, stage
 from undersong.text.sample import Sample
-from undersong.workspace.stages import Notes
 
 
 @stage

@@ -5,14 +5,14 @@ from prefect.runtime import flow_run
 
 from undersong.contracts.checking import check, check_parts, require
 from undersong.core.progress import log
-from undersong.monitoring import webhook
-from undersong.monitoring.digest import digest_markdown
-from undersong.publishing import release as releasing
-from undersong.publishing.result import Draft, Result, Summary
-from undersong.publishing.retention import prune
-from undersong.publishing.tables import ASSIGNMENT_COLUMNS, Tables
+from undersong.nightly import publishing as releasing
+from undersong.nightly import webhook
+from undersong.nightly.digest import digest_markdown
+from undersong.nightly.retention import prune
+from undersong.nightly.tables import ASSIGNMENT_COLUMNS, Tables
+from undersong.store.result import Draft, Result, Summary
+from undersong.store.workspace import Workspace
 from undersong.tasks.stage import plain_task
-from undersong.workspace.folder import Workspace
 
 
 @plain_task

@@ -9,8 +9,8 @@ from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed, State
 
 from undersong.core.progress import log
-from undersong.workspace.folder import Workspace
-from undersong.workspace.stages import Notes, Stage, reuse_or_build
+from undersong.store.stages import Notes, Stage, reuse_or_build
+from undersong.store.workspace import Workspace
 
 Inputs = ParamSpec("Inputs")
 Output = TypeVar("Output")

@@ -7,19 +7,19 @@ from typing import Self
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from undersong.config import Config
-from undersong.core.settings import ModelSettings
+from undersong.core.parts import frames
 from undersong.embeddings.memory import recall, remember
-from undersong.labelling import storage, training
-from undersong.monitoring.window import Window, local_days
-from undersong.partitions import frames
-from undersong.publishing.result import Result
+from undersong.settings.config import Config
+from undersong.settings.model import ModelSettings
+from undersong.store.result import Result
+from undersong.store.stages import Notes
 from undersong.tasks.clean import cleaned_posts
 from undersong.tasks.lemmatise import read_sample
 from undersong.tasks.stage import Stages, stage
 from undersong.tasks.vocabulary import read_vocabulary
 from undersong.text.clean import as_column
-from undersong.workspace.stages import Notes
+from undersong.topics import storage, training
+from undersong.trends.window import Window, local_days
 
 SHAPING_SETTINGS = ("model", "n_topics", "granularity")
 

@@ -9,13 +9,13 @@ import pandas as pd
 
 from undersong.contracts.checking import require
 from undersong.contracts.screening import Screened, screen
+from undersong.core.parts import Part, frames, parts_of, write_parts
 from undersong.core.progress import track
 from undersong.core.spreading import spread
-from undersong.feeds.accounting import account_for
 from undersong.feeds.schema import POST_COLUMNS
-from undersong.partitions import Part, frames, parts_of, write_parts
+from undersong.feeds.settling.accounting import account_for
+from undersong.store.stages import Notes, Stage
 from undersong.tasks.stage import stage
-from undersong.workspace.stages import Notes, Stage
 
 
 @stage

@@ -7,15 +7,15 @@ import pyarrow.parquet as pq
 
 from undersong.contracts.checking import check, require
 from undersong.core.errors import ContractError
-from undersong.core.settings import ModelSettings
 from undersong.core.vocabulary import Vocabulary, WordVectors
 from undersong.embeddings.coverage import measure_coverage
 from undersong.embeddings.memory import recall, remember, vector_column, vector_matrix
-from undersong.labelling.training import embed_words, encoder_for
+from undersong.settings.model import ModelSettings
+from undersong.store.stages import Notes, Stage
 from undersong.tasks.lemmatise import read_sample
 from undersong.tasks.stage import Stages, stage
 from undersong.text.vocabulary import build_vocabulary
-from undersong.workspace.stages import Notes, Stage
+from undersong.topics.training import embed_words, encoder_for
 
 
 @stage

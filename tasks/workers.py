@@ -2,7 +2,7 @@
 
 from contextlib import AbstractContextManager, nullcontext
 
-from undersong.config import Config
+from undersong.settings.config import Config
 
 
 def workers(config: Config) -> AbstractContextManager[None]:

@@ -12,7 +12,7 @@ from urllib.request import urlopen
 
 import psutil
 
-from undersong.servers.child import child
+from undersong.cli.servers.child import child
 
 COMMAND = str(Path(sys.executable).with_name("undersong"))
 NO_ENCODER = ("--vectors", "cbow")

@@ -5,10 +5,10 @@ from unittest.mock import patch
 
 import pyarrow as pa
 
-from undersong.feeds import decoding
+from undersong.feeds.files import decoding
 from undersong.feeds.reading import read_chunks
 from undersong.feeds.schema import ROW_SCHEMA
-from undersong.feeds.settings import FeedSettings
+from undersong.settings.feed import FeedSettings
 
 
 def saved(folder, content, name="feed.csv"):

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from undersong.cli.arguments import build_parser
 from undersong.cli.main import main
+from undersong.cli.servers.orchestrator import orchestrator
 from undersong.datasets.synthetic import synthetic_feed
-from undersong.servers.orchestrator import orchestrator
 
 ROOT = Path(__file__).parents[1]
 # These serve until stopped, or need a network or a cluster. Their own tests provide for that.

@@ -9,16 +9,16 @@ import pandas as pd
 
 from undersong.core.topics import Topics
 from undersong.datasets.synthetic import synthetic_feed
-from undersong.labelling.examples import choose_examples
-from undersong.labelling.keywords import choose_keywords
-from undersong.labelling.labeller import Labeller
 from undersong.models.grouping.describe import group_words
-from undersong.monitoring.trends import measure_trends
 from undersong.report.morning import write_report
 from undersong.text.clean import clean
 from undersong.text.lexicon import Lexicon
 from undersong.text.sample import draw_sample
 from undersong.text.vocabulary import build_vocabulary
+from undersong.topics.examples import choose_examples
+from undersong.topics.keywords import choose_keywords
+from undersong.topics.labeller import Labeller
+from undersong.trends.table import measure_trends
 
 MARKUP = '</script><script>alert(1)</script><img src="x" onerror="alert(2)"> $$x^2$$ @{text} &amp;'
 SCORES = {"assigned_share": 0.99, "effective_topics": 12.5, "npmi": 0.25}

@@ -15,7 +15,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from undersong.cli.main import main
-from undersong.servers.orchestrator import orchestrator
+from undersong.cli.servers.orchestrator import orchestrator
 
 
 @contextmanager

@@ -12,13 +12,13 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, estimator_html_repr
 from sklearn.utils.validation import check_is_fitted
 
-from undersong.core.settings import ModelSettings
-from undersong.labelling import storage, training
-from undersong.labelling.labeller import Labeller
 from undersong.metrics.coherence import npmi
+from undersong.settings.model import ModelSettings
 from undersong.text.clean import clean
 from undersong.text.sample import draw_sample
 from undersong.text.vocabulary import build_vocabulary
+from undersong.topics import storage, training
+from undersong.topics.labeller import Labeller
 
 if TYPE_CHECKING:
     from undersong.report.page import Page

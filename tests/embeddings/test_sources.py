@@ -8,11 +8,11 @@ from gensim.models.fasttext import save_facebook_model
 
 from undersong import InputError
 from undersong.core.corpus import Tokens
-from undersong.core.settings import ModelSettings
 from undersong.core.vocabulary import Vocabulary
 from undersong.embeddings.coverage import measure_coverage
 from undersong.embeddings.files import read_vectors
 from undersong.embeddings.sources import load_vectors
+from undersong.settings.model import ModelSettings
 
 WORDS = ["Bag", "bag", "gate", "Zürich", "unused"]
 MATRIX = np.random.default_rng(0).normal(size=(5, 4)).astype(np.float32)

@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 
 from undersong import InputError, read_posts
 from undersong.cli.main import main
-from undersong.feeds import decoding, limits, reading
-from undersong.feeds.compression import zstd
-from undersong.feeds.settings import FeedSettings
+from undersong.feeds import limits, reading
+from undersong.feeds.files import decoding
+from undersong.feeds.files.compression import zstd
+from undersong.settings.feed import FeedSettings
 
 POSTS = pd.DataFrame(
     {
@@ -301,7 +302,7 @@ def test_a_post_or_a_nesting_past_its_limit_is_set_aside(tmp_path):
 
 
 def test_chunks_are_bounded_even_where_parquet_stores_a_text_once(tmp_path, monkeypatch):
-    monkeypatch.setattr("undersong.feeds.parquet.BYTES_PER_CHUNK", 10**6)
+    monkeypatch.setattr("undersong.feeds.formats.parquet.BYTES_PER_CHUNK", 10**6)
     monkeypatch.setattr(reading, "BYTES_PER_CHUNK", 10**6)
     pd.DataFrame({"text": ["x" * 10_000] * 2000}).to_parquet(tmp_path / "long.parquet")
     sizes = list(map(len, reading.read_chunks(tmp_path / "long.parquet", FeedSettings(), {})))

@@ -8,9 +8,9 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from undersong.feeds.hashing import hash_rows
-from undersong.feeds.reconciling import reconcile
 from undersong.feeds.schema import POST_COLUMNS, ROW_SCHEMA, TEXT
+from undersong.feeds.settling.fates import reconcile
+from undersong.feeds.settling.hashing import hash_rows
 
 TIMES = [None, datetime(2026, 3, 2, tzinfo=UTC), datetime(2026, 3, 3, tzinfo=UTC)]
 RARELY = [False] * 7 + [True]

@@ -15,9 +15,9 @@ from moto.server import ThreadedMotoServer
 
 from undersong import InputError, read_posts
 from undersong.cli.main import main
-from undersong.feeds.files import anchor_input, find_files
-from undersong.feeds.remote import Remote
-from undersong.workspace.stages import reuse_or_build
+from undersong.feeds.files.finding import anchor_input, find_files
+from undersong.feeds.files.remote import Remote
+from undersong.store.stages import reuse_or_build
 
 
 @pytest.fixture(scope="module")

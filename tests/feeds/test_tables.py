@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from undersong import InputError, read_posts
-from undersong.feeds import delimited
+from undersong.feeds.formats import delimited
 
 
 @given(
@@ -164,6 +164,6 @@ def test_a_workbook_past_its_limits_is_refused(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="limit"):
         read_posts(tmp_path / "far.xlsx")
     path = workbook(tmp_path / "a.xlsx", posts=[["text"], *[["a"]] * 2000])
-    monkeypatch.setattr("undersong.feeds.workbook.WORKBOOK_BYTES", 2 * path.stat().st_size)
+    monkeypatch.setattr("undersong.feeds.formats.workbook.WORKBOOK_BYTES", 2 * path.stat().st_size)
     with pytest.raises(InputError, match="unzipped"):
         read_posts(path)

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from undersong.core.corpus import Corpus, Tokens
-from undersong.core.settings import ModelSettings
 from undersong.core.vocabulary import WordVectors
 from undersong.models import catalog
+from undersong.settings.model import ModelSettings
 
 THEMES = [
     "apple banana cherry grape lemon mango melon peach pear plum berry orange",

@@ -12,11 +12,11 @@ from sklearn.metrics import normalized_mutual_info_score as nmi
 from undersong.core.corpus import Tokens
 from undersong.core.errors import InputError
 from undersong.core.model import Generative
-from undersong.core.settings import EMBEDDING_MODES
 from undersong.core.topics import top_word_ids
 from undersong.metrics.perplexity import completion_perplexity
 from undersong.models.catalog import CATALOG
 from undersong.models.grouping.describe import group_words
+from undersong.settings.model import EMBEDDING_MODES
 
 WITH_TABLE = [name for name, entry in CATALOG.items() if entry.has_word_table]
 

@@ -14,7 +14,7 @@ from command import COMMAND, NO_ENCODER, all_ended, free_port, summary_of, under
 from distributed import Client
 
 from undersong import TopicModel
-from undersong.servers.child import child
+from undersong.cli.servers.child import child
 
 GRID = ("--models", "lsa,etm", "--topics", 8, "--epochs", 2, *NO_ENCODER)
 

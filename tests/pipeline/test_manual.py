@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from undersong.config import KEYS
 from undersong.models.catalog import CATALOG
+from undersong.settings.config import KEYS
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -205,7 +205,7 @@ def test_ui_serves_the_run_on_loopback_and_ends_with_the_command(first, workspac
 def test_the_embedded_server_rests_while_the_flow_works(tmp_path):
     script = f"""
 import os, pathlib, time, psutil
-from undersong.servers.orchestrator import orchestrator, require_server
+from undersong.cli.servers.orchestrator import orchestrator, require_server
 with orchestrator(pathlib.Path({str(tmp_path)!r})):
     require_server()
     print(psutil.Process().children()[0].cpu_percent(interval=2), flush=True)

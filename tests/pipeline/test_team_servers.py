@@ -13,7 +13,7 @@ import pytest
 import yaml
 from command import NO_ENCODER, mlflow_server, server, undersong, wait_for
 
-from undersong.servers.child import child
+from undersong.cli.servers.child import child
 
 DEPLOYMENTS = Path(__file__).parents[2] / "deployments"
 

@@ -4,7 +4,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from undersong.monitoring.digest import digest, digest_markdown
+from undersong.nightly.digest import digest, digest_markdown
 
 
 @given(st.text("ab1 \\`*_~[]()<>&;|#$@!.:/-+=\n", min_size=1))

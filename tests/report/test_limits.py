@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from published import publish, week
 
 from undersong.core.topics import Topics
-from undersong.monitoring.trends import DATE
 from undersong.report import sampling
 from undersong.report.timeline import MAX_PERIODS, Timeline
+from undersong.trends.table import DATE
 
 
 def trends_of(days, counts):

@@ -9,15 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from undersong.cli import display
+from undersong.cli.servers.orchestrator import run_flow
 from undersong.comparing.grid import variants
-from undersong.config import KEYS, Config, anchor_paths, read_config_file
-from undersong.core.errors import InputError
-from undersong.core.settings import require_choice
-from undersong.feeds.remote import require_no_credentials
-from undersong.monitoring.window import windows
-from undersong.servers.orchestrator import run_flow
-from undersong.sources import Sources
-from undersong.workspace.folder import Workspace
+from undersong.core.errors import InputError, require_choice
+from undersong.feeds.files.remote import require_no_credentials
+from undersong.settings.config import KEYS, Config, anchor_paths, read_config_file
+from undersong.store.sources import Sources
+from undersong.store.workspace import Workspace
+from undersong.trends.window import windows
 
 Result = dict[str, Any]
 DEMO_NIGHTS = 4
@@ -37,18 +36,18 @@ def nightly(arguments: Namespace) -> Result:
 
 
 def schedule(arguments: Namespace) -> Result:
-    from undersong.servers.scheduler import serve
+    from undersong.cli.servers.scheduler import serve
 
     serve(arguments.inputs, _settings(arguments), arguments.cron)
     return {}
 
 
 def topics(arguments: Namespace) -> Result:
-    from undersong.publishing.result import Result as Published
+    from undersong.store.result import Result as Published
 
     workspace, action, values = _workspace(arguments), arguments.action, arguments.values
     if action != "list":
-        from undersong.publishing.editing import curate
+        from undersong.nightly.editing import curate
 
         ids = _topic_ids(values[:1] if action == "rename" else values)
         changes: dict[str, Callable[[Any], Any]] = {
@@ -63,7 +62,7 @@ def topics(arguments: Namespace) -> Result:
 
 
 def rollback(arguments: Namespace) -> Result:
-    from undersong.publishing.editing import roll_back
+    from undersong.nightly.editing import roll_back
 
     return roll_back(_workspace(arguments))
 
@@ -88,13 +87,13 @@ def assign(arguments: Namespace) -> Result:
     config = Config.from_settings(settings)
     if config.dask:
         return _flow("assign", arguments.inputs, settings, output=str(arguments.output))
-    from undersong.assigning import assign_files
+    from undersong.cli.assigning import assign_files
 
     return assign_files(arguments.inputs, arguments.output, config)
 
 
 def inspect(arguments: Namespace) -> Result:
-    from undersong.inspecting import inspect_files
+    from undersong.cli.inspecting import inspect_files
 
     return inspect_files(arguments.inputs, Config.from_settings(_settings(arguments)))
 
@@ -119,7 +118,7 @@ def demo(arguments: Namespace) -> Result:
 
 
 def ui(arguments: Namespace) -> Result:
-    from undersong.servers.mlflow_ui import serve
+    from undersong.cli.servers.mlflow_ui import serve
 
     serve(_workspace(arguments), arguments.port)
     return {}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from undersong.monitoring.digest import digest
+from undersong.nightly.digest import digest
 
 Result = Mapping[str, Any]
 INFERRED = "platforms encoding separator header_row sheets skipped_sheets list time_format".split()

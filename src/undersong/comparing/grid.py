@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from undersong.core.errors import InputError
-from undersong.core.settings import ModelSettings
 from undersong.models import catalog
+from undersong.settings.model import ModelSettings
 
 NO_TABLE = "none"
 

@@ -19,9 +19,9 @@ from great_expectations.expectations import expectation as kinds
 
 from undersong.contracts.suites import read_expectations
 from undersong.core.errors import ContractError, InputError
+from undersong.core.parts import Part
 from undersong.core.progress import track
 from undersong.core.spreading import spread
-from undersong.partitions import Part
 
 # Row numbers only: results are stored, and must not hold anyone's post.
 RESULT_FORMAT = {

@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from undersong.contracts.checking import Check, check_parts
-from undersong.feeds.reconciling import FATES, Outcome, reconcile
+from undersong.core.parts import Part, with_column
 from undersong.feeds.schema import POST_COLUMNS, TEXT
-from undersong.partitions import Part, with_column
+from undersong.feeds.settling.fates import FATES, Outcome, reconcile
 
 CONTRACT_COLUMNS = [*POST_COLUMNS, "line", "problem", "deleted", "file"]
 

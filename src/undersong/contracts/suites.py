@@ -4,8 +4,7 @@ import json
 from pathlib import Path
 
 from undersong import data_contracts
-from undersong.core.errors import InputError
-from undersong.core.settings import require_choice
+from undersong.core.errors import InputError, require_choice
 
 BUILT_IN = Path(data_contracts.__file__).parent
 

@@ -1,5 +1,8 @@
 """Failures that a user can act on. Messages never quote a post: Prefect stores them."""
 
+from collections.abc import Collection
+from difflib import get_close_matches
+
 
 class InputError(ValueError):
     """The input or a setting is wrong, and nothing was changed."""
@@ -26,3 +29,11 @@ class ServiceError(RuntimeError):
 
 class TooFewPostsError(InputError):
     """There is too little to train on. A nightly job then keeps its model."""
+
+
+def require_choice(meaning: str, value: object, choices: Collection[str]) -> None:
+    if value not in list(choices):
+        close = get_close_matches(str(value), choices, n=1)
+        hint = f" Did you mean {close[0]!r}?" if close else ""
+        known = f"Choose from: {', '.join(choices)}." if choices else "There are none."
+        raise InputError(f"Unknown {meaning} {value!r}.{hint} {known}")

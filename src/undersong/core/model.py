@@ -7,8 +7,8 @@ from typing import Any, Literal, Protocol, runtime_checkable
 import numpy as np
 
 from undersong.core.corpus import Corpus, Tokens
-from undersong.core.settings import ModelSettings
 from undersong.core.vocabulary import WordVectors
+from undersong.settings.model import ModelSettings
 
 Encoder = Callable[[Sequence[str]], np.ndarray]
 """Sentences in, unit vectors out. It loads its network on the first call."""

@@ -9,10 +9,10 @@ import numpy as np
 from undersong.core.corpus import Tokens
 from undersong.core.errors import InputError
 from undersong.core.model import Encoder
-from undersong.core.settings import ModelSettings
 from undersong.core.vocabulary import Vocabulary, WordVectors
 from undersong.embeddings.files import read_vectors
 from undersong.embeddings.names import vector_file
+from undersong.settings.model import ModelSettings
 
 CBOW_SIZE = 300
 CBOW_TOKENS = 3_000_000

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, repeat
 
 from undersong.core.errors import InputError
-from undersong.feeds.settings import NO_COLUMN, FeedSettings
+from undersong.settings.feed import NO_COLUMN, FeedSettings
 
 # Best first, compared without case, spaces or punctuation. Listening tools' names come last.
 USUAL_NAMES = {

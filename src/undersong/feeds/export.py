@@ -8,9 +8,8 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from undersong.core.errors import InputError
-from undersong.core.settings import require_choice
-from undersong.partitions import write_parts
+from undersong.core.errors import InputError, require_choice
+from undersong.core.parts import write_parts
 
 FORMATS = (".parquet", ".jsonl", ".csv", ".tsv", ".xlsx")
 SHEET_ROWS, CELL_CHARACTERS = 1_048_576, 32_767

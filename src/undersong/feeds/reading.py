@@ -12,18 +12,18 @@ from python_calamine import CalamineError
 
 from undersong.core.errors import InputError, TooFewPostsError
 from undersong.core.progress import log, track
-from undersong.feeds import delimited, json_posts, lines, parquet, workbook
 from undersong.feeds.columns import ROLES
-from undersong.feeds.compression import DAMAGE
-from undersong.feeds.files import Input, find_files
-from undersong.feeds.formats import choose_format
+from undersong.feeds.files.compression import DAMAGE
+from undersong.feeds.files.finding import Input, find_files
+from undersong.feeds.files.locations import File
+from undersong.feeds.formats import delimited, json_posts, lines, parquet, workbook
+from undersong.feeds.formats.choosing import choose_format
 from undersong.feeds.limits import BYTES_PER_CHUNK, ROWS_PER_CHUNK
-from undersong.feeds.locations import File
-from undersong.feeds.reconciling import POST, reconcile
 from undersong.feeds.schema import POST_COLUMNS, TEXT
-from undersong.feeds.settings import NO_COLUMN, FeedSettings
+from undersong.feeds.settling.fates import POST, reconcile
 from undersong.feeds.tidying import tidy, written_times
-from undersong.feeds.times import TimeFormat
+from undersong.feeds.times.choosing import TimeFormat
+from undersong.settings.feed import NO_COLUMN, FeedSettings
 
 READERS = {
     "delimited": delimited.read,

@@ -3,6 +3,7 @@
 import pyarrow as pa
 
 TEXT = pa.large_string()
+NAMES = pa.list_(TEXT)
 TIME = pa.timestamp("us", "UTC")
 POST_COLUMNS = ["id", "text", "time", "author", "label"]
 ROW_SCHEMA = pa.schema(
@@ -20,7 +21,7 @@ ROW_SCHEMA = pa.schema(
         # Set where a platform vouches for the id. Of a post's rows, the highest revision counts.
         "revision": pa.int64(),
         "identity": TEXT,  # what a post's revisions share, where that is not the id
-        "alias": TEXT,  # another id, by which a deletion may name the post
-        "depends_on": TEXT,  # a reposted post or an account, whose deletion deletes this row too
+        # Other names by which a deletion reaches the row: an alias, its account, what it reposts.
+        "deleted_with": NAMES,
     }
 )

@@ -8,7 +8,7 @@ from undersong.feeds.ids import usable_ids
 from undersong.feeds.limits import POST_CHARACTERS
 from undersong.feeds.schema import ROW_SCHEMA, TEXT
 from undersong.feeds.strings import bounds, byte_values, without_placeholders
-from undersong.feeds.times import TimeFormat, parse_times
+from undersong.feeds.times.choosing import TimeFormat, parse_times
 
 CHARACTERS_KEPT = 1000  # of a post that is too long
 _SAYS_DELETED = r"(?i)^(true|t|yes|y|deleted|[1-9]\d*(\.\d*)?|.*\b(19|20)\d\d\b.*)$"  # or says when

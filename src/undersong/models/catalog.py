@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from undersong.core.settings import ModelSettings, require_choice
+from undersong.core.errors import require_choice
+from undersong.settings.model import ModelSettings
 
 if TYPE_CHECKING:
     from undersong.core.model import Encoder, Model

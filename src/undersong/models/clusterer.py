@@ -9,13 +9,13 @@ from scipy import sparse
 
 from undersong.core.corpus import Corpus, Tokens
 from undersong.core.model import Encoder, State, WeightKind
-from undersong.core.settings import ModelSettings
 from undersong.core.vocabulary import WordVectors
 from undersong.models.grouping.centres import find_centres, weigh_by_centres
 from undersong.models.grouping.count import topic_count_from_words
 from undersong.models.grouping.vectors import unit, unit_sparse
 from undersong.models.options import require_known_options
 from undersong.models.reducing.weights import inverse_frequencies, weigh_words
+from undersong.settings.model import ModelSettings
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from undersong.core.errors import InputError
-from undersong.core.settings import ModelSettings, require_choice
+from undersong.core.errors import InputError, require_choice
+from undersong.settings.model import ModelSettings
 
 
 def require_known_options(settings: ModelSettings, known: Collection[str] = ()) -> None:

@@ -13,11 +13,11 @@ from scipy.cluster.hierarchy import fcluster, leaves_list, linkage
 from scipy.spatial.distance import squareform
 
 from undersong.core.topics import top_word_ids
-from undersong.labelling.labeller import Labeller
 from undersong.models.grouping.vectors import group_sums, one_hot, renumber, unit, unit_sparse
 from undersong.report.layout import lay_out, on_grid
 from undersong.report.sampling import thin_out
 from undersong.text.clean import clean
+from undersong.topics.labeller import Labeller
 
 MAP_POSTS = 3000
 MAX_GROUPS = 10

@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from undersong.labelling.examples import choose_examples
-from undersong.monitoring.trends import BASELINE_DAYS
-from undersong.monitoring.window import Window, local_days
 from undersong.report.timeline import Timeline
+from undersong.topics.examples import choose_examples
+from undersong.trends.table import BASELINE_DAYS
+from undersong.trends.window import Window, local_days
 
 SIGNALS = ("new", "rising", "fading")
 MAX_STORIES = 9

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from undersong.monitoring.ledger import LIVE_STATES
+from undersong.topics.ledger import LIVE_STATES
 
 SEEN_FROM_THE_OTHER = {"split": "parent", "merged": "heir"}
 

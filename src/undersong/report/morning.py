@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from undersong.labelling.labeller import Labeller
-from undersong.monitoring.window import Window
 from undersong.report.atlas import Atlas
 from undersong.report.changes import Changes
 from undersong.report.lineage import Lineage
 from undersong.report.page import Page, render_page
 from undersong.report.sampling import sample_posts
 from undersong.report.timeline import Timeline
-from undersong.workspace.atomic import read_json
+from undersong.store.atomic import read_json
+from undersong.topics.labeller import Labeller
+from undersong.trends.window import Window
 
 PARTS = ("changes", "trends", "map", "topics", "groups")
 RELATED = 3

@@ -6,13 +6,13 @@ from typing import Any
 import pandas as pd
 
 from undersong.core.errors import InputError
-from undersong.labelling.examples import MAX_CHARACTERS, choose_examples
-from undersong.labelling.labeller import Labeller
-from undersong.monitoring.trends import measure_trends
-from undersong.monitoring.window import Window
 from undersong.report.morning import PARTS, render_report
 from undersong.report.page import Page
 from undersong.text.clean import as_column, clean
+from undersong.topics.examples import MAX_CHARACTERS, choose_examples
+from undersong.topics.labeller import Labeller
+from undersong.trends.table import measure_trends
+from undersong.trends.window import Window
 
 HEIGHTS = {None: 800, "trends": 520, "map": 720, "groups": 520}
 Column = Iterable[Any] | None

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from undersong.feeds.hashing import hash_rows
-from undersong.labelling.examples import MAX_CHARACTERS
+from undersong.feeds.settling.hashing import hash_rows
 from undersong.text.clean import as_column
+from undersong.topics.examples import MAX_CHARACTERS
 
 COLUMNS = ["time", "text", "topic", "confidence"]
 MAX_BYTES = 32 * 2**20

@@ -6,7 +6,7 @@ from functools import cache
 
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-from undersong.core.settings import require_choice
+from undersong.core.errors import require_choice
 
 SAMPLE_SIZE = 1000
 MIN_CONFIDENCE = 0.5

@@ -27,9 +27,9 @@ from mlflow.exceptions import MlflowException
 
 import undersong
 from undersong.core.errors import InputError, ServiceError
+from undersong.store.workspace import Workspace
 from undersong.tracking.packaging import package_model
 from undersong.tracking.store import team_uri, tracking_uri
-from undersong.workspace.folder import Workspace
 
 ALIAS = "champion"
 STILL_OPEN = "status = 'RUNNING' and tags.undersong != ''"

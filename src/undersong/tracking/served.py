@@ -7,8 +7,8 @@ import pandas as pd
 from mlflow.models import set_model
 from mlflow.pyfunc import PythonModel, PythonModelContext
 
-from undersong.labelling import storage
 from undersong.text.clean import clean
+from undersong.topics import storage
 
 
 class ServedTopics(PythonModel):

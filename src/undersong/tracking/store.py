@@ -2,7 +2,7 @@
 
 import os
 
-from undersong.workspace.folder import Workspace
+from undersong.store.workspace import Workspace
 
 
 def team_uri() -> str | None:

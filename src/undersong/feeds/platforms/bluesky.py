@@ -28,4 +28,4 @@ def posts(record: Object) -> list[Post]:
     post = commit["record"]
     # `createdAt` is whatever the client says, so the time is when the stream saw the post.
     time = event.get("time_us") or event.get("time")
-    return [Post(uri, post["text"], time, account, revision, depends_on=account, source=record)]
+    return [Post(uri, post["text"], time, account, revision, deleted_with=[account], source=record)]

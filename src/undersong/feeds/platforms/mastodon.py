@@ -3,7 +3,7 @@
 import html
 import re
 
-from undersong.feeds.json_values import parse
+from undersong.feeds.formats.json_values import parse
 from undersong.feeds.platforms.post import NOT_A_POST, Object, Post, deletion
 
 _PUBLIC = ("public", "unlisted", None)
@@ -60,8 +60,8 @@ def _status(status: Object) -> Post:
         status.get("created_at"),
         author,
         _revision(shown.get("edited_at")),
-        alias=_alias(status["id"]) if "id" in status else None,
-        depends_on=boosted.get("uri") if boosted else None,
+        deleted_with=[_alias(s["id"]) for s in (status, boosted or {}) if "id" in s]
+        + ([boosted["uri"]] if boosted and "uri" in boosted else []),
         source=status,
     )
 

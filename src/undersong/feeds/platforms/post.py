@@ -15,8 +15,7 @@ class Post(NamedTuple):
     author: str | None = None
     revision: int | None = None
     identity: str | None = None
-    alias: str | None = None
-    depends_on: str | None = None
+    deleted_with: list[str] | None = None
     clock: str | None = None
     label: str | None = None
     deleted: str | None = None
@@ -31,7 +30,7 @@ NOT_A_POST = Post(skipped=True)
 
 
 def deletion(post_id: str) -> Post:
-    return Post(post_id, deleted="true")
+    return Post(post_id, revision=0, deleted="true")
 
 
 def unescape(text: str) -> str:

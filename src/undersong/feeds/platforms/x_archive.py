@@ -6,11 +6,11 @@ from datetime import datetime
 from itertools import chain
 
 from undersong.core.errors import InputError
-from undersong.feeds.decoding import read_utf8
-from undersong.feeds.json_values import Values, split_values
-from undersong.feeds.locations import File
+from undersong.feeds.files.decoding import read_utf8
+from undersong.feeds.files.locations import File
+from undersong.feeds.formats.json_values import Values, split_values
 from undersong.feeds.platforms.post import Object, unescape
-from undersong.feeds.time_parsing import TWITTER
+from undersong.feeds.times.parsing import TWITTER
 
 PREFIX = re.compile(
     rb"\s*(?:window\.YTD\.(\w+)\.part\d+|window\.(__THAR)_CONFIG|Grailbird\.data\.(tweets)_\w+)\s*="

@@ -1,6 +1,6 @@
 """X's API v1.1: posts, search results, and the notices of its streams."""
 
-from undersong.feeds.json_fields import look_up
+from undersong.feeds.formats.json_fields import look_up
 from undersong.feeds.platforms.post import NOT_A_POST, Object, Post, deletion, unescape
 
 _NOTICES = frozenset(
@@ -51,7 +51,7 @@ def _post(tweet: Object) -> Post:
         tweet.get("created_at"),
         user.get("id_str") or user.get("id") or user.get("screen_name"),
         *revision(tweet["id_str"], _first_id(tweet)),
-        depends_on=reposted.get("id_str") if reposted else None,
+        deleted_with=[reposted.get("id_str")] if reposted else None,
         source=tweet,
     )
 

@@ -60,7 +60,7 @@ def _item(item: Object, included: dict[str, Object], protected: set[str]) -> Pos
         item.get("created_at"),
         author_id,
         *revision(item["id"], history[0] if history else None),
-        depends_on=reposted,
+        deleted_with=reposted and [reposted],
         source=item,
     )
 

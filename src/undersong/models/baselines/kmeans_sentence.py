@@ -5,11 +5,11 @@ from sklearn.cluster import KMeans
 
 from undersong.core.corpus import Corpus
 from undersong.core.model import Encoder, State, WeightKind
-from undersong.core.settings import ModelSettings
 from undersong.core.vocabulary import WordVectors
 from undersong.models.grouping.centres import weigh_by_centres
 from undersong.models.grouping.count import topic_count
 from undersong.models.options import require_known_options
+from undersong.settings.model import ModelSettings
 
 
 class SentenceKMeans:

@@ -7,10 +7,10 @@ from sklearn.preprocessing import normalize
 
 from undersong.core.corpus import Corpus, Tokens
 from undersong.core.model import Encoder, State, WeightKind
-from undersong.core.settings import ModelSettings
 from undersong.core.vocabulary import WordVectors
 from undersong.models.grouping.count import topic_count_from_words
 from undersong.models.options import require_known_options
+from undersong.settings.model import ModelSettings
 
 PASSES = 20
 MAX_STARTS = 5

@@ -7,12 +7,12 @@ from scipy.special import softmax
 
 from undersong.core.corpus import Corpus
 from undersong.core.model import Encoder, Start, State, WeightKind
-from undersong.core.settings import ModelSettings
 from undersong.core.vocabulary import WordVectors
 from undersong.models.distilled.features import Features, join
 from undersong.models.distilled.table import fit_table
 from undersong.models.grouping.vectors import one_hot, unit
 from undersong.models.options import require_known_options
+from undersong.settings.model import ModelSettings
 
 MAX_TEXTS = 25_000
 """Neighbours cost the square of this. A story that is 0.5% of a feed still has 125 texts."""

@@ -5,13 +5,13 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import bdtrc
 
 from undersong.core.model import Start
-from undersong.core.settings import ModelSettings
 from undersong.models.grouping.count import DIMENSIONS, MERGE_COST, SMOOTHING_STEPS
 from undersong.models.grouping.graph import smooth
 from undersong.models.grouping.merging import EVEN_SIZES, KEEP_STORIES, merge, merge_costs
 from undersong.models.grouping.refining import Evidence
 from undersong.models.grouping.search import find_groups
 from undersong.models.grouping.vectors import group_sums, one_hot, renumber
+from undersong.settings.model import ModelSettings
 
 MIN_TEXTS = 5
 INERTIA = 0.7

@@ -5,10 +5,10 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from undersong.core.settings import ModelSettings
 from undersong.models.grouping.graph import neighbour_walk, smooth
 from undersong.models.grouping.merging import KEEP_STORIES, merge, small_groups
 from undersong.models.grouping.vectors import principal_components
+from undersong.settings.model import ModelSettings
 
 DIMENSIONS = 48
 SMOOTHING_STEPS = 12

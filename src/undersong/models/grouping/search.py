@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from undersong.core.settings import ModelSettings
 from undersong.models.grouping.count import DIMENSIONS, count_in_graph
 from undersong.models.grouping.graph import smooth
 from undersong.models.grouping.merging import EVEN_SIZES, KEEP_STORIES, merge, small_groups
 from undersong.models.grouping.refining import Evidence
 from undersong.models.grouping.vectors import renumber
+from undersong.settings.model import ModelSettings
 
 SMOOTHING_STEPS = (8, 12, 18)
 

@@ -8,7 +8,6 @@ import torch
 from undersong.core.corpus import Corpus, Tokens
 from undersong.core.device import choose_device
 from undersong.core.model import Encoder, State, WeightKind
-from undersong.core.settings import ModelSettings
 from undersong.core.vocabulary import WordVectors
 from undersong.models.grouping.count import topic_count
 from undersong.models.learning.batches import Batches, Texts
@@ -20,6 +19,7 @@ from undersong.models.neural.network import TopicNetwork
 from undersong.models.neural.options import Options
 from undersong.models.neural.recipes import RECIPES
 from undersong.models.neural.start import Survey, log_frequencies
+from undersong.settings.model import ModelSettings
 
 CPU = torch.device("cpu")
 

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
-from undersong.core.settings import ModelSettings
 from undersong.models.neural.decoders import CosineProduct, Decoder, Mixture, Product
 from undersong.models.neural.encoders import Bag, Encoder, Recurrent, Sentence, Shares
 from undersong.models.neural.links import LinearSoftmax, Link, RecurrentSticks, Softmax, Sticks
 from undersong.models.neural.options import PAPER, RULES, Options
 from undersong.models.neural.posteriors import DirichletSurrogate, Gaussian, Point
+from undersong.settings.model import ModelSettings
 
 
 @dataclass(frozen=True)

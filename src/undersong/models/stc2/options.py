@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from undersong.core.settings import ModelSettings
 from undersong.models.reducing import reductions
 from undersong.models.reducing.reductions import REDUCTIONS, ReductionOptions
+from undersong.settings.model import ModelSettings
 
 
 @dataclass(frozen=True)

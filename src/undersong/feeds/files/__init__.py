@@ -1,0 +1,1 @@
+"""Find files, on disk or elsewhere, and open them as text."""

@@ -1,1 +1,0 @@
-"""How topics change from day to day."""

@@ -1,0 +1,1 @@
+"""What a night decides, and how a result is published or changed."""

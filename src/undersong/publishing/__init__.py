@@ -1,1 +1,0 @@
-"""Turn a model and its assignments into the published result, and change what is published."""

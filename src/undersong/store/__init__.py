@@ -1,0 +1,1 @@
+"""All that is on disk: deliveries, stages, results, retention and migrations."""

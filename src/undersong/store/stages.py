@@ -1,0 +1,92 @@
+"""Stage folders, named by everything that went into them."""
+
+import hashlib
+import json
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, is_dataclass
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import undersong
+from undersong.feeds.files.locations import Zipped
+from undersong.feeds.files.remote import Remote
+from undersong.store.atomic import new_folder, read_json, write_json
+
+MANIFEST = "stage.json"
+LIBRARIES = (
+    "chardet gensim great-expectations icu4py numpy pandas py3langid pyarrow python-calamine "
+    "scikit-learn scipy sentence-transformers simplemma stopwordsiso torch transformers"
+)
+
+Notes = dict[str, Any]
+"""What a stage has to say in the summary."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    folder: Path
+    notes: Notes
+    seconds: float
+    reused: bool
+
+    def __truediv__(self, file: str) -> Path:
+        return self.folder / file
+
+
+def reuse_or_build(
+    stages: Path, name: str, inputs: Sequence[object], build: Callable[[Path], Notes]
+) -> Stage:
+    started = time.monotonic()
+    key = json.dumps([code_digest(), inputs], default=_fingerprint, sort_keys=True)
+    folder = stages / f"{name}-{hashlib.sha256(key.encode()).hexdigest()[:20]}"
+    reused = _is_whole(folder)
+    if not reused:
+        with new_folder(folder) as aside:
+            write_json(aside / MANIFEST, {"notes": build(aside), "sizes": _sizes(aside)})
+    folder.touch()  # retention goes by when a stage was last used
+    notes = read_json(folder / MANIFEST)["notes"]
+    return Stage(name, folder, notes, round(time.monotonic() - started, 2), reused)
+
+
+def content_digest(path: Path) -> str:
+    if path.is_dir():
+        parts = [content_digest(file) for file in sorted(path.rglob("*")) if file.is_file()]
+        return hashlib.sha256("".join(parts).encode()).hexdigest()
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _fingerprint(value: object) -> object:
+    if isinstance(value, Stage):
+        return value.folder.name
+    if isinstance(value, Path):
+        return [str(value), content_digest(value)]
+    if isinstance(value, Remote | Zipped):
+        return [str(value), value.version]
+    if is_dataclass(value) and not isinstance(value, type):
+        return vars(value)
+    raise TypeError(f"A stage cannot depend on a {type(value).__name__}.")
+
+
+@cache
+def code_digest() -> list[str]:
+    package = Path(undersong.__file__).parent
+    # In a checkout, flows/ and tasks/ are links, which a recursive glob does not enter.
+    sources = sorted({*package.rglob("*.py"), *package.glob("tasks/*.py")})
+    return [*map(content_digest, sources), *map(version, LIBRARIES.split())]
+
+
+def _is_whole(folder: Path) -> bool:
+    try:
+        return bool(read_json(folder / MANIFEST)["sizes"] == _sizes(folder))
+    except (OSError, ValueError):
+        return False
+
+
+def _sizes(folder: Path) -> dict[str, int]:
+    files = (file for file in folder.rglob("*") if file.is_file() and file.name != MANIFEST)
+    return {str(file.relative_to(folder)): file.stat().st_size for file in files}

@@ -1,0 +1,107 @@
+"""A trained model with the text processing that it was trained on: the one assignment rule."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from undersong.core.corpus import Corpus
+from undersong.core.model import Model
+from undersong.core.progress import track
+from undersong.core.topics import Topics, top_word_ids
+from undersong.core.vocabulary import Vocabulary
+from undersong.settings.model import ModelSettings
+from undersong.text.clean import as_column
+from undersong.text.lexicon import Lexicon
+from undersong.text.tokens import tokenize
+from undersong.text.vocabulary import build_corpus
+from undersong.topics.keywords import KEYWORDS
+
+NO_TOPIC = -1
+TEXTS_PER_CHUNK = 50_000
+
+
+@dataclass(frozen=True)
+class Labeller:
+    settings: ModelSettings
+    lexicon: Lexicon
+    vocabulary: Vocabulary
+    model: Model
+    topics: Topics
+
+    def corpus(self, cleaned: Sequence[str]) -> Corpus:
+        words = tokenize(cleaned)
+        return build_corpus(cleaned, words, self.lexicon.lemmas(words.words), self.vocabulary)
+
+    def assign(self, cleaned: pa.Array | pd.Series) -> pd.DataFrame:
+        """`topic`, `name`, `confidence` and `status` for each cleaned text."""
+        distinct, positions = _distinct(cleaned)
+        best = np.full(len(distinct), NO_TOPIC)
+        confidence = np.zeros(len(distinct), dtype=np.float32)
+        for rows, weights in self._weigh(distinct):
+            best[rows] = weights.argmax(axis=1)
+            if self.model.weight_kind == "signed":
+                weights = np.exp(weights - weights.max(axis=1, keepdims=True))
+                weights /= weights.sum(axis=1, keepdims=True)
+            confidence[rows] = weights.max(axis=1).clip(0, 1)
+        reason = pc.if_else(pc.equal(distinct, ""), "no_text", "no_known_words")
+        status = pc.if_else(best == NO_TOPIC, reason, "assigned")
+        names = pa.array(["", *self.topics.names], pa.large_string())
+        return pd.DataFrame(
+            {
+                "topic": np.array([*self.topics.ids, NO_TOPIC])[best[positions]],
+                "name": pd.array(names.take(best[positions] + 1), dtype="str"),
+                "confidence": confidence[positions],
+                "status": pd.array(status.take(positions), dtype="str"),
+            }
+        )
+
+    def transform(self, cleaned: pa.Array | pd.Series) -> np.ndarray:
+        """Texts x topics; all zeros for a text with no topic."""
+        distinct, positions = _distinct(cleaned)
+        matrix = np.zeros((len(distinct), len(self.topics)), dtype=np.float32)
+        for rows, weights in self._weigh(distinct):
+            matrix[rows] = weights
+        return matrix[positions]
+
+    def top_words(self, n: int) -> list[list[str]]:
+        return np.array(self.vocabulary.words, dtype=object)[
+            top_word_ids(self.topics.word_weights, n)
+        ].tolist()
+
+    def count_posts(self, labels: np.ndarray) -> list[int]:
+        """For each row of `topic_table`."""
+        counts = np.bincount(labels[labels != NO_TOPIC], minlength=max(self.topics.ids) + 1)
+        return counts[list(dict.fromkeys(self.topics.ids))].tolist()
+
+    def topic_table(self, posts: list[int]) -> pd.DataFrame:
+        """One row per id, in the model's order. Merged topics take their keywords in turns."""
+        topics = self.topics
+        rows = pd.DataFrame(
+            {"topic": topics.ids, "name": topics.names, "keywords": topics.keywords}
+        )
+        table = (
+            rows.groupby(["topic", "name"], sort=False)["keywords"].apply(_in_turns).reset_index()
+        )
+        return table.assign(posts=posts)
+
+    def _weigh(self, texts: pa.Array) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The rows that the model recognises and their topic weights, a chunk at a time."""
+        for start in track(range(0, len(texts), TEXTS_PER_CHUNK), "assigning"):
+            corpus = self.corpus(texts[start : start + TEXTS_PER_CHUNK].to_pylist())
+            rows = np.flatnonzero(self.model.recognises(corpus))
+            if len(rows):
+                yield start + rows, self.model.transform(corpus.take(rows)).astype(np.float32)
+
+
+def _in_turns(keywords: pd.Series) -> list[str]:
+    return list(dict.fromkeys(filter(None, chain(*zip_longest(*keywords)))))[:KEYWORDS]
+
+
+def _distinct(texts: pa.Array | pd.Series) -> tuple[pa.Array, np.ndarray]:
+    encoded = as_column(texts).dictionary_encode()
+    return encoded.dictionary, encoded.indices.to_numpy()

@@ -1,0 +1,89 @@
+"""Decide which of tonight's topics are yesterday's. It needs only assignments and top words."""
+
+import math
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from undersong.core.topics import Topics, top_word_ids
+from undersong.core.vocabulary import Vocabulary
+from undersong.topics.ledger import Ledger, Record, moved
+
+SIGNATURE_WORDS = 30
+MIN_OVERLAP = 0.25
+"""Posts in both topics, over the geometric mean of their sizes."""
+RELATED = 0.15
+"""Yesterday's model files a new story under its nearest topic, so shared posts are not enough."""
+SAME_WORDS = 0.5
+MAJORITY = 0.5
+
+
+def advance(
+    ledger: Ledger,
+    topics: Topics,
+    vocabulary: Vocabulary,
+    before: np.ndarray,
+    after: np.ndarray,
+    date: str | None,
+) -> Ledger:
+    """`before` has the old model's id for some texts and `after` the new one's row, or -1."""
+    signatures = _signatures(topics, vocabulary)
+    ids = range(len(ledger.records))  # ids are handed out in order, and never dropped
+    alike = np.array(
+        [[_cosine(ledger.records[topic].signature, new) for new in signatures] for topic in ids]
+    )
+    alike = alike.reshape(len(ids), len(topics))
+    shared = np.zeros((len(ids) + 1, len(topics) + 1))  # the last row and column are for -1
+    np.add.at(shared, (before, after), 1)
+    old_sizes, new_sizes = shared.sum(axis=1)[:-1].clip(1), shared.sum(axis=0)[:-1].clip(1)
+    shared = shared[:-1, :-1] * (alike >= RELATED)
+    overlap = shared / np.sqrt(np.outer(old_sizes, new_sizes))
+    merit = np.where((overlap >= MIN_OVERLAP) | (alike >= SAME_WORDS), overlap + alike / 10, 0)
+    pairs = zip(*linear_sum_assignment(merit, maximize=True), strict=True)
+    known = {int(row): int(topic) for topic, row in pairs if merit[topic, row]}
+
+    unused = count(len(ids))
+    rows = [known[row] if row in known else next(unused) for row in range(len(topics))]
+    records = dict(ledger.records)
+    for row, topic in enumerate(rows):  # one that changed state on this same date keeps that state
+        record = Record(topics.keywords[row], signatures[row], [], "new")
+        if row in known and records[topic].is_live and records[topic].history[-1]["date"] == date:
+            records[topic] = replace(
+                record, history=records[topic].history, state=records[topic].state
+            )
+        elif row in known:
+            state = "continued" if records[topic].is_live else "returned"
+            records[topic] = moved(replace(record, history=records[topic].history), date, state)
+        else:
+            parent = _majority(shared[:, row] / new_sizes[row])
+            records[topic] = moved(record, date, "new" if parent is None else "split", parent)
+    for topic in set(ledger.rows) - set(rows):
+        heir = _majority(shared[topic] / old_sizes[topic])
+        ending = ("dormant", None) if heir is None else ("merged", rows[heir])
+        records[topic] = moved(records[topic], date, *ending)
+    return replace(ledger, records=records, rows=rows)
+
+
+def _majority(shares: np.ndarray) -> int | None:
+    return int(shares.argmax()) if shares.max(initial=0) > MAJORITY else None
+
+
+def _signatures(topics: Topics, vocabulary: Vocabulary) -> list[dict[str, float]]:
+    """Weighted by rank, which means the same in every kind of model."""
+    return [
+        {
+            vocabulary.lemmas[word]: round(1 / math.sqrt(rank), 3)
+            for rank, word in enumerate(top, 1)
+            if weights[word]
+        }
+        for weights, top in zip(
+            topics.word_weights, top_word_ids(topics.word_weights, SIGNATURE_WORDS), strict=True
+        )
+    ]
+
+
+def _cosine(first: dict[str, float], second: dict[str, float]) -> float:
+    lengths = math.hypot(*first.values()) * math.hypot(*second.values())
+    return sum(weight * second.get(word, 0) for word, weight in first.items()) / (lengths or 1)

@@ -1,0 +1,80 @@
+"""From a sample to a `Labeller`: the steps that `TopicModel` and the flows share."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from undersong.core.corpus import Corpus
+from undersong.core.model import Resumable, Start
+from undersong.core.topics import Topics
+from undersong.core.vocabulary import Vocabulary, WordVectors
+from undersong.embeddings.encoder import SentenceEncoder, choose_encoder
+from undersong.embeddings.sources import load_vectors
+from undersong.models import catalog
+from undersong.models.grouping.describe import group_words
+from undersong.settings.model import ModelSettings
+from undersong.text.clean import as_column
+from undersong.text.lexicon import Lexicon
+from undersong.text.sample import Sample, require_texts
+from undersong.topics.keywords import choose_keywords
+from undersong.topics.labeller import Labeller
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """A model to carry on from, and the cleaned texts that are new since it was trained."""
+
+    labeller: Labeller
+    new_texts: set[str]
+
+    def start_for(self, corpus: Corpus) -> Start:
+        is_new = np.array([text in self.new_texts for text in corpus.texts])
+        return Start(self.labeller.transform(as_column(corpus.texts)), is_new)
+
+
+def encoder_for(sample: Sample, settings: ModelSettings) -> SentenceEncoder:
+    return SentenceEncoder(choose_encoder(settings.encoder, sample.languages), settings.device)
+
+
+def embed_words(
+    sample: Sample,
+    vocabulary: Vocabulary,
+    settings: ModelSettings,
+    encoder: SentenceEncoder,
+) -> WordVectors:
+    lemmas = sample.corpus(vocabulary).lemmas
+    return load_vectors(settings, vocabulary, lemmas, encoder)
+
+
+def needs_vectors(settings: ModelSettings) -> bool:
+    return catalog.entry(settings.model).has_word_table and settings.embeddings != "scratch"
+
+
+def train(
+    sample: Sample,
+    vocabulary: Vocabulary,
+    vectors: WordVectors | None,
+    settings: ModelSettings,
+    encoder: SentenceEncoder,
+    earlier: Earlier | None = None,
+) -> Labeller:
+    from undersong.core.device import choose_device
+
+    choose_device(settings.device)
+    corpus = sample.corpus(vocabulary)
+    if isinstance(settings.n_topics, int):
+        require_texts(len(corpus), settings.n_topics)
+    model = catalog.create(settings, encoder)
+    vectors = vectors if needs_vectors(settings) else None
+    if earlier and isinstance(model, Resumable):
+        model.resume(corpus, vectors, earlier.start_for(corpus))
+    else:
+        model.fit(corpus, vectors)
+    weights = model.transform(corpus)
+    labels = weights.argmax(axis=1)
+    word_weights = model.topic_words()
+    if word_weights is None:
+        word_weights = group_words(corpus.lemmas, labels, weights.shape[1])
+    topics = Topics.numbered(word_weights, choose_keywords(word_weights, corpus, labels))
+    settings = replace(settings, encoder=encoder.name)
+    return Labeller(settings, Lexicon(sample.languages), vocabulary, model, topics)

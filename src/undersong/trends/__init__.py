@@ -1,0 +1,1 @@
+"""Topics over time: days, counts and signals."""

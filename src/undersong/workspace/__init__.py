@@ -1,1 +1,0 @@
-"""The folder that holds finished stages, run history and the published result."""

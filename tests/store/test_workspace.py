@@ -1,0 +1,45 @@
+import pytest
+
+from undersong import InputError
+from undersong.store.atomic import new_folder, point
+from undersong.store.stages import reuse_or_build
+from undersong.store.workspace import Workspace
+
+
+def fail_after(workspace, work):
+    with workspace.changing():
+        work()
+        raise InputError("bad input")
+
+
+def test_bad_input_takes_back_a_new_workspace_but_never_a_published_result(tmp_path):
+    workspace = Workspace(tmp_path / "new" / "w")
+
+    def publish():
+        with new_folder(workspace.published / "1"):
+            pass
+        point(workspace.current, workspace.published / "1")
+
+    with pytest.raises(InputError):
+        fail_after(workspace, lambda: reuse_or_build(workspace.stages, "a", [], lambda out: {}))
+    assert not list(tmp_path.iterdir())
+    with pytest.raises(InputError):
+        fail_after(workspace, publish)
+    assert workspace.published_result().name == "1"
+
+
+def test_a_stage_follows_a_files_content(tmp_path):
+    def reused(content):
+        (tmp_path / "input").write_text(content)
+        return reuse_or_build(tmp_path / "stages", "a", [tmp_path / "input"], lambda out: {}).reused
+
+    assert [reused(content) for content in "aaba"] == [False, True, False, True]
+
+
+def test_a_newer_workspace_and_someone_elses_folder_are_refused(tmp_path):
+    (tmp_path / "published").mkdir()
+    with pytest.raises(InputError, match="not a workspace"):
+        fail_after(Workspace(tmp_path), list)
+    (tmp_path / "undersong-workspace.json").write_text('{"format_version": 99}')
+    with pytest.raises(InputError, match="Upgrade"):
+        fail_after(Workspace(tmp_path), list)

@@ -1,0 +1,39 @@
+"""The default model, going on from the night before."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from undersong.datasets.synthetic import synthetic_feed
+from undersong.metrics.clustering import agreement
+from undersong.settings.model import ModelSettings
+from undersong.text.clean import clean
+from undersong.text.sample import draw_sample
+from undersong.text.vocabulary import build_vocabulary
+from undersong.topics import training
+
+
+def fit(texts, settings, earlier=None):
+    sample = draw_sample(clean(texts), "en")
+    vocabulary = build_vocabulary(sample.words, sample.lemmas)
+    encoder = training.encoder_for(sample, settings)
+    vectors = training.embed_words(sample, vocabulary, settings, encoder)
+    return training.train(sample, vocabulary, vectors, settings, encoder, earlier)
+
+
+@pytest.mark.parametrize("n_topics", ["auto", 14])
+def test_old_posts_stay_together_and_a_small_story_gets_its_own_topic(n_topics):
+    settings = ModelSettings(n_topics=n_topics, vectors="cbow")
+    steady = synthetic_feed(4000, stories=False).text
+    story = synthetic_feed(3000, seed=1).query("label == 'flood'").text[:15]
+    old = pd.Series(clean(steady[:3000]).to_pylist())
+    yesterday = fit(old, settings)
+    texts = [*steady[1000:], *story]
+    new = set(clean(texts).to_pylist()) - set(old)
+    tonight = fit(texts, settings, training.Earlier(yesterday, new))
+    before, after = (model.assign(old[1000:]).topic.to_numpy() for model in (yesterday, tonight))
+    assert agreement(after, before)["purity"] > 0.97
+    topics = tonight.assign(clean(story)).topic
+    assert np.mean(topics == topics.mode()[0]) > 0.7
+    assert np.sum(after == topics.mode()[0]) < 5
+    assert n_topics in ("auto", len(tonight.topics))

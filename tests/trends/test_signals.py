@@ -1,0 +1,131 @@
+from datetime import UTC, datetime
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from scipy.stats import power_divergence
+
+from undersong import InputError
+from undersong.trends.signals import _deviance, feed_change, find_signals
+from undersong.trends.table import measure_trends, with_history
+from undersong.trends.window import Window, windows
+
+USUAL = np.arange(20, 420, 20)
+NONE_BORN = np.zeros(20, dtype=bool)
+
+
+def trends_of(table, *arguments):
+    """In two parts, which must make no difference."""
+    return measure_trends([table[::2], table[1::2]], *arguments)
+
+
+def flagged(today, earlier=3 * USUAL):
+    return {
+        topic: kind
+        for topic, kind in enumerate(find_signals(today, earlier, NONE_BORN, False))
+        if kind
+    }
+
+
+def test_the_statistic_is_the_g_test():
+    expected = power_divergence([30, 50], [20, 60], lambda_="log-likelihood").statistic
+    assert _deviance(np.array(30), np.array(50), 1 / 3) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("daily_wobble", [0, 0.1])
+def test_an_unchanging_feed_seldom_raises_anything(daily_wobble):
+    chance, alarms = np.random.default_rng(0), 0
+    for _ in range(300):
+        *earlier, today = chance.poisson(USUAL * chance.lognormal(0, daily_wobble, (4, 20)))
+        alarms += bool(
+            flagged(today, sum(earlier))
+            or feed_change(today, sum(earlier), today.sum(), np.sum(earlier, 1))
+        )
+    assert alarms <= 12
+
+
+def test_rising_fading_and_new_and_a_huge_story_makes_nothing_else_fade():
+    today, earlier = USUAL.copy(), 3 * USUAL
+    today[[0, 5, 19]], earlier[0] = (9000, 360, 100), 0
+    assert flagged(today, earlier) == {0: "new", 5: "rising", 19: "fading"}
+
+
+def test_a_jump_in_volume_or_mix_is_a_feed_change_and_floods_nothing():
+    days = np.full(3, USUAL.sum())
+    assert "volume" in feed_change(2 * USUAL, 3 * USUAL, 2 * USUAL.sum(), days)
+    assert "mix" in feed_change(USUAL[::-1], 3 * USUAL, USUAL.sum(), days)
+    assert not flagged(2 * USUAL)
+    assert len(flagged(USUAL[::-1])) <= 2
+
+
+def posts(*rows):
+    table = pd.DataFrame(rows, columns=["time", "topic", "author"])
+    return table.assign(
+        time=pd.to_datetime(table.time, utc=True), text="same", author=table.author.astype("str")
+    )
+
+
+def test_one_account_cannot_raise_a_signal():
+    steady = [
+        (f"2026-03-0{day} 12:00", topic, f"u{n}")
+        for day in (1, 2)
+        for topic in (0, 1, 2)
+        for n in range(200)
+    ]
+    for authors, signal in ((1, []), (60, ["new"])):
+        burst = [("2026-03-02 12:00", 3, f"b{n % authors}") for n in range(60)]
+        trends = trends_of(posts(*steady, *burst), [0, 1, 2, 3], "UTC", [3])
+        assert trends.signal.dropna().tolist() == signal
+        assert trends.iloc[-1][["posts", "authors"]].tolist() == [60, authors]
+
+
+def test_days_follow_the_zone_and_no_data_is_not_zero():
+    feed = posts(
+        ("2026-03-02 07:59", 0, None), ("2026-03-04 08:00", 1, None), ("2026-03-04 09:00", -1, None)
+    )
+    trends = trends_of(feed, [0, 1], "America/Los_Angeles", [])
+    assert [day.day for day in trends.date] == [1, 1, 4, 4]
+    assert trends.share.tolist() == [1, 0, 0, 0.5]
+    assert trends.authors.isna().all()
+
+
+def test_history_keeps_earlier_days_and_what_was_reported():
+    first = trends_of(posts(("2026-03-01", 0, "a"), ("2026-03-02", 0, "a")), [0], "UTC", [])
+    first["signal"] = pd.array([None, "rising"], "str")
+    late = posts(("2026-03-02", 0, "a"), ("2026-03-02", 0, "b"), ("2026-03-03", 0, "a"))
+    trends = with_history(trends_of(late, [0], "UTC", []), first)
+    assert trends.posts.tolist() == [1, 2, 1]
+    assert trends.signal.fillna("").tolist() == ["", "rising", ""]
+
+
+def test_windows_default_to_yesterday_in_the_zone():
+    now = datetime(2026, 3, 10, 3, tzinfo=UTC)
+    (window,) = windows(None, None, "4d", "America/Los_Angeles", now)
+    assert (window.first, window.last) == ("2026-03-05", "2026-03-08")
+    for bad in [
+        ("10/03/2026", None, "4d"),
+        ("2026-03-01", "2026-03-02", "4d"),
+        (None, None, "0d"),
+        ("2062-03-01", None, "4d"),
+    ]:
+        with pytest.raises(InputError):
+            windows(*bad, "UTC", now)
+
+
+def test_history_outlasts_an_undated_run_and_the_end_of_a_topic():
+    day = posts(("2026-03-01", 0, "a"), ("2026-03-01", 1, "b"))
+    first = trends_of(day, [0, 1], "UTC", []).assign(signal=pd.array([None, "new"], "str"))
+    assert len(with_history(trends_of(day[:0], [0], "UTC", []), first)) == 2
+    later = with_history(trends_of(day.assign(topic=0), [0], "UTC", []), first).set_index("topic")
+    assert (later.signal[1], later.posts[1], later.posts[0]) == ("new", 0, 2)
+
+
+def test_an_undated_row_belongs_to_the_nights_of_its_neighbours():
+    rows = posts(*((day, 0, "a") for day in ("2026-03-01", None, "2026-03-05", None)))
+    rows = rows.assign(problem=pd.array([None] * 4, "str"), deleted=False, skipped=False)
+    table = pa.table(rows.assign(line=range(4)))
+    for cut in (1, 3, 4):
+        parts = Window("2026-03-04", "2026-03-05", "UTC").select([table[:cut], table[cut:]])
+        selected = pa.concat_tables(parts).select(["line", "problem"])
+        assert selected.to_pydict() == {"line": [2, 3], "problem": [None, "no time"]}
