@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 
 from prefect import flow
@@ -5,20 +6,21 @@ from prefect.runtime import flow_run
 
 from undersong.core.errors import ContractError, TooFewPostsError, TrainingError
 from undersong.core.progress import log
-from undersong.flows.steps import fit, gather, prepare
-from undersong.nightly import calendar as nights
+from undersong.flows.steps import Job, fit, gather, label, receiving, starting
+from undersong.nightly import calendar
+from undersong.nightly.gate import Contest, Refusal, require_data
+from undersong.nightly.layouts import check_layouts, require_times
+from undersong.nightly.webhook import reporting_failure
 from undersong.settings.config import Config
-from undersong.store.result import Draft, Result, Summary
-from undersong.store.sources import Sources
-from undersong.store.stages import Stage
-from undersong.store.workspace import Workspace
-from undersong.tasks.describe import challenge, keep_champion
-from undersong.tasks.ingest import read
-from undersong.tasks.judge import judge, require_data
+from undersong.store.deliveries import Delivery, keep_only
+from undersong.store.result import Result
+from undersong.store.stages import Stages
+from undersong.store.state import Night, State
+from undersong.tasks.draft import as_night, draft_challenger, draft_champion
+from undersong.tasks.judge import judge
+from undersong.tasks.label import assign
 from undersong.tasks.publish import announce, mend_alias, mend_model, publish, tidy
-from undersong.tasks.stage import Stages
 from undersong.tasks.train import Yesterday
-from undersong.tasks.workers import workers
 from undersong.trends.window import Window, windows
 
 
@@ -29,77 +31,99 @@ def nightly(
     date: str | None = None,
     since: str | None = None,
     force: bool = False,
-) -> Summary:
+) -> dict[str, Any]:
     """Retrain, judge and publish each night from `since` to `date`, by default just yesterday."""
-    config = Config.from_settings(settings or {})
-    planned = windows(
-        date, since, config.window, config.feed.timezone, flow_run.scheduled_start_time
-    )
-    sources = Sources.find(inputs, config)
-    workspace = Workspace(config.workspace)
-    with workspace.changing(), workers(config):
-        mend_model(workspace)
-        mend_alias(workspace)
-        if workspace.announced.exists():  # a crash may have held back the last night's digest
-            announce(workspace)
-        files = read(workspace, sources.feed, config.feed)
-        nights.require_times(files)
-        for window in nights.still_due(planned, Result.current(workspace)):
+    with reporting_failure():
+        config = Config.from_settings(settings or {})
+        now, zone = flow_run.scheduled_start_time, config.feed.timezone
+        planned = windows(date, since, config.window, zone, now)
+        with starting(inputs, config) as job:
+            outcome = run_nights(job, planned, force)
+            summary = Result(job.workspace.published_result()).summary
+    asked = {"date": planned[-1].last, "verdict": outcome.verdict, "reason": outcome.reason}
+    return summary.released(workspace=str(config.workspace)).to_json() | {"night": asked}
+
+
+def run_nights(job: Job, planned: list[Window], force: bool) -> Night:
+    """Returns the outcome of the last."""
+    workspace, asked = job.workspace, planned[-1]
+    mend_model(workspace)
+    mend_alias(workspace)
+    is_webhook_up = announce(workspace)  # the digests that a crash or an outage held back
+    state = _state(Result.current(workspace))
+    due = calendar.still_due(planned, state, force)
+    with receiving(job, replace(asked, first=(due or [asked])[0].first)) as deliveries:
+        keep_only(workspace, deliveries)
+        require_times(deliveries)
+        if not due:
+            log.info("%s has its result, and later nights have followed. See --force.", asked.last)
+            return state.nights[asked.last]
+        for window in due:
             log.info("== night of %s", window.last)
             try:
-                night(workspace, config, sources, files, window, force)
+                outcome = night(job, deliveries, window, window == asked, force)
             except TooFewPostsError as error:  # and no champion yet to label the day
-                if window == planned[-1]:
+                if window == asked:
                     raise
                 log.info("Skipped. %s", error)
-        return nights.outcome(Result(workspace.published_result()), planned[-1])
+                continue
+            is_webhook_up = (is_webhook_up or window == asked) and announce(workspace)
+            tidy(workspace, job.config.keep)
+    return outcome
 
 
 def night(
-    workspace: Workspace,
-    config: Config,
-    sources: Sources,
-    files: list[Stage],
-    window: Window,
-    force: bool,
-) -> None:
-    champion = Result.current(workspace)
-    stages = gather(workspace, config, sources, files, window)
-    identity = nights.identity(config, stages, window)
-    if champion and nights.is_done(champion, window, identity, force):
-        log.info("Already published from the same posts and settings; nothing changes.")
-    else:
-        draft = contest(workspace, config, sources, stages, champion, window, force)
-        publish(workspace, nights.record(draft, identity), sources.contracts)
-    announce(workspace)
-    tidy(workspace, config.keep)
+    job: Job, deliveries: list[Delivery], window: Window, is_asked_for: bool, force: bool
+) -> Night:
+    config, workspace, champion = job.config, job.workspace, Result.current(job.workspace)
+    state = _state(champion)
+
+    # Gather
+    layouts, notices = check_layouts(state.layouts, deliveries, window, config.feed, force)
+    feed, stages = gather(job, deliveries, window)
+    feed = replace(feed, notices=notices)
+    identity = calendar.identity(config.model, feed.data.digest, window)
+    if calendar.is_repeat(state, window.last, identity, is_asked_for, force):
+        log.info("Already done with the same posts and settings; nothing changes.")
+        return state.nights[window.last]
+
+    # Train and judge
+    stages, contest = challenge(job, stages, champion, window, force)
+    outcome = Night(contest.verdict.verdict, contest.verdict.reason, identity)
+
+    # Label, with the model that won
+    if isinstance(contest, Contest):
+        draft = draft_challenger(config, feed, label(job, stages), contest, champion)
+    elif champion and window.last >= state.last_good_night:
+        labelled = assign(workspace, stages["clean"], champion.model, config.model.device)
+        draft = draft_champion(config, feed, stages | {"assign": labelled}, contest, champion)
+    else:  # a later night has a good result, which stays
+        return outcome
+
+    # Count and publish
+    publish(workspace, as_night(draft, window, outcome, layouts), job.sources.contracts)
+    return outcome
 
 
-def contest(
-    workspace: Workspace,
-    config: Config,
-    sources: Sources,
-    stages: Stages,
-    champion: Result | None,
-    window: Window,
-    force: bool,
-) -> Draft:
-    """The challenger's draft if it passes the gate, and otherwise the champion's."""
-    yesterday = Yesterday.of(champion, config, window) if champion else None
+def challenge(
+    job: Job, stages: Stages, champion: Result | None, window: Window, force: bool
+) -> tuple[Stages, Contest | Refusal]:
+    """Train a challenger. Returns the contest that it won, or why it is refused."""
+    usual = champion.summary.training.model.training_texts if champion and not force else 0
+    has_posts = window.last in stages["validate"].notes["days"]
     try:
-        require_data(stages, None if force else champion, window)
-        prepared = prepare(workspace, config, sources, stages, yesterday)
-        stages = fit(workspace, config.model, sources, prepared, yesterday)
+        require_data(window.last, has_posts, stages["clean"].notes["training_texts"], usual)
+        yesterday = Yesterday.of(champion, job.config, window) if champion else None
+        stages = fit(job, stages, yesterday)
     except (ContractError, TooFewPostsError, TrainingError) as error:
         if not champion:
             raise
-        gate = {"verdict": "refused", "reason": str(error)}
-        return keep_champion(workspace, config, stages, champion, window, gate)
-    draft = challenge(config, stages, champion, window)
-    if not champion:
-        return draft
-    gate = judge(draft.summary["gate"], force)
-    if gate["verdict"] == "accepted":
-        return draft.noting(gate=gate)
-    kept = keep_champion(workspace, config, stages, champion, window, gate)
-    return kept.noting(drift=draft.summary["drift"])
+        return stages, Refusal.of(error)
+    contest = judge(stages, champion, job.config.model.device)
+    if force or contest.verdict.is_accepted:
+        return stages, contest.forced()
+    return stages, Refusal(contest.verdict, contest.drift)
+
+
+def _state(champion: Result | None) -> State:
+    return champion.state if champion else State()

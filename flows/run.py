@@ -1,27 +1,29 @@
+from dataclasses import replace
 from typing import Any
 
 from prefect import flow
 
-from undersong.flows.steps import fit, gather, prepare
+from undersong.flows.steps import fit, gather, label, receiving, starting
 from undersong.settings.config import Config
-from undersong.store.result import Result, Summary
-from undersong.store.sources import Sources
-from undersong.store.workspace import Workspace
-from undersong.tasks.describe import challenge
-from undersong.tasks.ingest import read
+from undersong.store.result import Result
+from undersong.tasks.draft import draft_challenger
+from undersong.tasks.judge import judge
 from undersong.tasks.publish import mend_model, publish
-from undersong.tasks.workers import workers
 
 
 @flow(name="undersong-run", persist_result=False)
-def run(inputs: list[str], settings: dict[str, Any] | None = None) -> Summary:
+def run(inputs: list[str], settings: dict[str, Any] | None = None) -> dict[str, Any]:
     """Fit one model on a feed and publish it. `settings` has the keys of the config file."""
     config = Config.from_settings(settings or {})
-    sources = Sources.find(inputs, config)
-    workspace = Workspace(config.workspace)
-    with workspace.changing(), workers(config):
-        mend_model(workspace)
-        stages = gather(workspace, config, sources, read(workspace, sources.feed, config.feed))
-        stages = fit(workspace, config.model, sources, prepare(workspace, config, sources, stages))
-        draft = challenge(config, stages, Result.current(workspace), None)
-        return publish(workspace, draft.noting(command="run"), sources.contracts)
+    with starting(inputs, config) as job, receiving(job) as deliveries:
+        mend_model(job.workspace)
+        champion = Result.current(job.workspace)
+        feed, stages = gather(job, deliveries, None)
+        stages = fit(job, stages)
+        contest = judge(stages, champion, config.model.device).waived()
+        draft = draft_challenger(config, feed, label(job, stages), contest, champion)
+        if draft.state.nights:  # their history waits for the next night
+            draft = replace(draft, state=replace(draft.state, is_history=False))
+        else:
+            draft = replace(draft, reported=None)
+        return publish(job.workspace, draft, job.sources.contracts).to_json()

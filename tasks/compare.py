@@ -1,5 +1,4 @@
 from dataclasses import asdict, dataclass, field
-from datetime import UTC, datetime
 from typing import Any
 
 import pandas as pd
@@ -11,10 +10,12 @@ from undersong.core.progress import log
 from undersong.report.comparison import write_comparison
 from undersong.settings.model import ModelSettings
 from undersong.store.atomic import new_folder
-from undersong.store.stages import Notes, Stage
+from undersong.store.locking import new_result_name
+from undersong.store.stages import Stage, Stages
+from undersong.store.summary import Data
 from undersong.store.workspace import Workspace
-from undersong.tasks.stage import Stages, plain_task
-from undersong.tasks.vocabulary import read_vocabulary
+from undersong.tasks.stage import plain_task
+from undersong.tasks.words import read_vocabulary
 from undersong.topics import storage
 from undersong.topics.scoring import TOP_WORDS
 from undersong.tracking.runs import Run
@@ -34,7 +35,7 @@ class Trial:
 
 
 @plain_task
-def record(trial: Trial, data: Notes, parent: Run) -> Row:
+def record(trial: Trial, data: Data, parent: Run) -> Row:
     """Log a trial as a child run. Only the flow does, so workers need not reach MLflow."""
     row: Row = identity(trial.variant) | {"error": trial.error}
     with parent.child(trial.name) as run:
@@ -67,7 +68,7 @@ def rank(workspace: Workspace, rows: list[Row], embedded: Stage, parent: Run) ->
     }
     runs = runs.drop(columns="folder")
     board = leaderboard(runs)
-    final = workspace.comparisons / datetime.now(UTC).strftime("%Y%m%dT%H%M%S.%fZ")
+    final = workspace.comparisons / new_result_name()
     with new_folder(final) as out:
         runs.to_parquet(out / "runs.parquet", index=False)
         board.to_parquet(out / "leaderboard.parquet", index=False)

@@ -1,31 +1,21 @@
-from typing import Any
+from dataclasses import replace
 
-from undersong.core.errors import TooFewPostsError
-from undersong.nightly.gate import Scorecard, lack_of_data, objection
+from undersong.core.topics import ShownId
+from undersong.nightly.gate import Contest
 from undersong.store.result import Result
-from undersong.store.summary import period_of
-from undersong.tasks.stage import Stages, plain_task
-from undersong.trends.window import Window
-
-
-def require_data(stages: Stages, champion: Result | None, window: Window) -> None:
-    period = period_of(stages, window.zone)
-    day_has_posts = period is not None and period.last == window.last
-    usual = champion.summary["model"]["training_texts"] if champion else 0
-    texts = stages["clean"].notes["training_texts"]
-    if reason := lack_of_data(day_has_posts, texts, usual, window.last):
-        raise TooFewPostsError(reason)
+from undersong.store.stages import Stages
+from undersong.tasks.gather import read_texts
+from undersong.tasks.stage import plain_task
+from undersong.topics import storage
 
 
 @plain_task
-def judge(gate: dict[str, Any], force: bool) -> dict[str, Any]:
-    """The gate's verdict on the two scorecards."""
-    reason = objection(Scorecard(**gate["challenger"]), Scorecard(**gate["champion"]))
-    if reason is None:
-        return gate | {
-            "verdict": "accepted",
-            "reason": "The challenger holds up against the champion.",
-        }
-    if force:
-        return gate | {"verdict": "accepted", "reason": f"Forced. {reason}"}
-    return gate | {"verdict": "refused", "reason": reason}
+def judge(stages: Stages, champion: Result | None, device: str) -> Contest:
+    """Set the new model beside the champion, on tonight's sample."""
+    reigning = None
+    if champion:  # with each topic under its own id, so that analysts' merges change no score
+        reigning, _ = storage.load(champion.model, device)
+        own_ids = list(map(ShownId, champion.ledger.rows))
+        reigning = replace(reigning, topics=replace(reigning.topics, ids=own_ids))
+    challenger = storage.load_once(stages["train"] / "model", device)
+    return Contest.hold(challenger, reigning, read_texts(stages))

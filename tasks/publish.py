@@ -1,45 +1,38 @@
+from functools import partial
 from pathlib import Path
 
 from prefect.artifacts import create_markdown_artifact
-from prefect.runtime import flow_run
 
 from undersong.contracts.checking import check, check_parts, require
 from undersong.core.progress import log
-from undersong.nightly import publishing as releasing
-from undersong.nightly import webhook
+from undersong.nightly import publishing, upkeep
 from undersong.nightly.digest import digest_markdown
-from undersong.nightly.retention import prune
-from undersong.nightly.tables import ASSIGNMENT_COLUMNS, Tables
-from undersong.store.result import Draft, Result, Summary
+from undersong.store.posts import ASSIGNMENT_COLUMNS
+from undersong.store.result import Result
+from undersong.store.summary import Summary
 from undersong.store.workspace import Workspace
 from undersong.tasks.stage import plain_task
 
+mend_model = plain_task(upkeep.mend_model)
+mend_alias = plain_task(upkeep.mend_alias)
+announce = plain_task(upkeep.send_digests)
+tidy = plain_task(upkeep.prune)
+
 
 @plain_task
-def publish(workspace: Workspace, draft: Draft, contracts: dict[str, Path]) -> Summary:
-    """Validate the tables that analysts will read, then release them."""
+def publish(workspace: Workspace, draft: publishing.Draft, contracts: dict[str, Path]) -> Summary:
+    """Count and write the tables that analysts will read, validate them, and release them."""
     log.info("publish ...")
-    tables = Tables.of(draft)
-    checks = check(tables.topics, contracts["topics"])
-    if draft.summary["gate"]["verdict"] == "accepted":  # a refused night's posts are what they are
-        checks += check_parts(tables.assignments, ASSIGNMENT_COLUMNS, contracts["assignments"])
-    results = draft.summary["contracts"] + require(checks)
-    return releasing.release(
-        workspace, draft.noting(contracts=results, prefect_flow_run_id=flow_run.id), tables
-    )
+    is_accepted = draft.summary.work.gate.is_accepted
+    summary = publishing.publish(workspace, draft, partial(_check, contracts, is_accepted))
+    if summary.release.command == "nightly":
+        create_markdown_artifact(digest_markdown(summary), key="undersong-digest")
+    return summary
 
 
-@plain_task
-def announce(workspace: Workspace) -> None:
-    """Send the published night's digest to the webhook and to Prefect, unless that is done."""
-    result, sent = Result(workspace.published_result()), workspace.announced
-    is_sent = sent.exists() and sent.read_text() == result.folder.name
-    if result.summary["command"] == "nightly" and not is_sent:
-        webhook.notify(result.summary)
-        sent.write_text(result.folder.name)
-        create_markdown_artifact(digest_markdown(result.summary), key="undersong-digest")
-
-
-mend_model = plain_task(releasing.mend_model)
-mend_alias = plain_task(releasing.mend_alias)
-tidy = plain_task(prune)
+def _check(contracts: dict[str, Path], is_accepted: bool, result: Result) -> list[dict[str, str]]:
+    checks = check(result.table("topics"), contracts["topics"])
+    if is_accepted:  # a refused night's posts are what they are
+        posts = result.parts("assignments")
+        checks += check_parts(posts, ASSIGNMENT_COLUMNS, contracts["assignments"])
+    return require(checks)

@@ -14,8 +14,6 @@ from undersong.store.workspace import Workspace
 
 Inputs = ParamSpec("Inputs")
 Output = TypeVar("Output")
-Stages = dict[str, Stage]
-"""The stages so far, by name."""
 
 
 def plain_task(function: Callable[Inputs, Output]) -> Task[Inputs, Output]:

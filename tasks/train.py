@@ -12,11 +12,10 @@ from undersong.embeddings.memory import recall, remember
 from undersong.settings.config import Config
 from undersong.settings.model import ModelSettings
 from undersong.store.result import Result
-from undersong.store.stages import Notes
-from undersong.tasks.clean import cleaned_posts
-from undersong.tasks.lemmatise import read_sample
-from undersong.tasks.stage import Stages, stage
-from undersong.tasks.vocabulary import read_vocabulary
+from undersong.store.stages import Notes, Stages
+from undersong.tasks.gather import cleaned_posts
+from undersong.tasks.stage import stage
+from undersong.tasks.words import read_sample, read_vocabulary
 from undersong.text.clean import as_column
 from undersong.topics import storage, training
 from undersong.trends.window import Window, local_days
@@ -37,14 +36,14 @@ class Yesterday:
 
     @classmethod
     def of(cls, champion: Result, config: Config, window: Window) -> Self:
-        folder, before, now = champion.folder, champion.summary["settings"], asdict(config.model)
-        same_shape = all(before[name] == now[name] for name in SHAPING_SETTINGS)
+        folder, trained, now = champion.folder, champion.summary.training, asdict(config.model)
+        same_shape = all(trained.settings[name] == now[name] for name in SHAPING_SETTINGS)
         eve = str(date.fromisoformat(window.last) - timedelta(1))
         return cls(
             [folder / "word-embeddings.parquet"],
             [folder / "text-embeddings.parquet"],
             folder / "model" if same_shape else None,
-            min(champion.summary["model"]["date"] or eve, eve),
+            min(trained.model.date or eve, eve),
             window.zone,
         )
 

@@ -6,11 +6,14 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from undersong.core.topics import Topics
 from undersong.datasets.synthetic import synthetic_feed
 from undersong.models.grouping.describe import group_words
-from undersong.report.morning import write_report
+from undersong.report.morning import write_reports
+from undersong.store.posts import Tally
+from undersong.store.result import Result
 from undersong.text.clean import clean
 from undersong.text.lexicon import Lexicon
 from undersong.text.sample import draw_sample
@@ -18,6 +21,7 @@ from undersong.text.vocabulary import build_vocabulary
 from undersong.topics.examples import choose_examples
 from undersong.topics.keywords import choose_keywords
 from undersong.topics.labeller import Labeller
+from undersong.trends.counting import count_posts
 from undersong.trends.table import measure_trends
 
 MARKUP = '</script><script>alert(1)</script><img src="x" onerror="alert(2)"> $$x^2$$ @{text} &amp;'
@@ -56,15 +60,14 @@ def topic_of(label):
 def publish(folder, posts, labeller=None, names=(), muted=(), ledger=(), trends=None, **facts):
     """Write the tables, then the report, whose path is returned."""
     labeller = labeller or week()[0]
-    topics = labeller.topic_table(labeller.count_posts(posts.topic.to_numpy()))
-    ids, examples = topics.topic.tolist(), choose_examples([posts])
+    counts = count_posts([pa.table(posts.astype({"author": "str"}))], "UTC")
+    topics = Tally(counts, choose_examples(posts)).beside(labeller.topic_table())
+    ids = topics.topic.tolist()
     topics = topics.assign(
         name=list((dict(zip(ids, topics.name, strict=True)) | dict(names)).values()),
-        share=topics.posts / max(len(posts), 1),
         state=np.where(topics.topic.isin(muted), "muted", "continued"),
-        examples=[examples.get(topic, []) for topic in ids],
     )
-    trends = measure_trends([posts], ids, "UTC", []) if trends is None else trends
+    trends = measure_trends(counts, ids, "2026-12-31", []) if trends is None else trends
     days = sorted(set(map(str, trends.date)))
     born = [{"date": days[0] if days else None, "state": "new", "other": None}]
     entries = {
@@ -79,14 +82,17 @@ def publish(folder, posts, labeller=None, names=(), muted=(), ledger=(), trends=
         "date": days[-1] if days else None,
         "window": [days[0], days[-1]] if days else None,
         "timezone": "UTC",
+        "experiment": "undersong",
+        "data": {"files": [], "digest": "0"},
         "rows": {"read": len(posts) + 7, "quarantined": 3, "duplicates": 4, "excluded": 7}
         | {"posts": len(posts), "assigned": assigned, "unassigned": len(posts) - assigned},
         "statuses": posts.status.value_counts().to_dict(),
         "quarantine": {"no time": 3},
         "contracts": [{"contract": "posts", "rule": "rows can be read", "finding": "holds"}],
-        "stages": {"train": {"seconds": 2.5, "reused": False}},
+        "stages": {"train": {"seconds": 2.5, "reused": False, "folder": "train-0"}},
         "settings": {"model": "distilled", "seed": 0},
-        "model": {"training_texts": len(posts)},
+        "model": {"stage": "train-0", "date": None, "encoder": "none", "languages": ["en"]}
+        | {"training_texts": len(posts)},
         "coverage": {"source": "cbow", "words": 90, "types": 0.5, "tokens": 0.75}
         | {"missing": [{"word": "zzyzx", "uses": 9}]},
         "metrics": {"npmi": 0.25, "perplexity": None},
@@ -107,5 +113,5 @@ def publish(folder, posts, labeller=None, names=(), muted=(), ledger=(), trends=
         {"topic": topic, "muted": topic in muted, "shown_as": topic} | entry
         for topic, entry in entries.items()
     ).to_parquet(folder / "ledger.parquet")
-    write_report(folder, labeller)
+    write_reports(Result(folder), labeller)
     return folder / "report.html"

@@ -1,6 +1,7 @@
 """However a table is cut into parts, contracts, samples and counts come out the same."""
 
 import json
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -14,8 +15,9 @@ from undersong.contracts.screening import screen
 from undersong.contracts.suites import find_suites
 from undersong.core.parts import frames, parts_of, regroup, write_parts
 from undersong.feeds.schema import ROW_SCHEMA
-from undersong.feeds.settling.accounting import account_for
-from undersong.topics.examples import choose_examples
+from undersong.feeds.settling.fates import QUARANTINED, account_for, settle
+from undersong.feeds.settling.made_up_ids import with_contents
+from undersong.topics.examples import add_candidates, choose_examples
 from undersong.topics.scoring import score_assignments
 
 RULES = [
@@ -67,16 +69,18 @@ def test_a_row_that_breaks_a_rule_is_found_in_its_part_among_skipped_rows(tmp_pa
         for line in range(30)
     ]
     rows[19]["text"] *= 10_000
-    parts = in_parts(pa.Table.from_pylist(rows, ROW_SCHEMA), 7, tmp_path)
-    screened, _ = screen(parts, find_suites(None)["posts"])
-    quarantine = pa.concat_tables(part.sorted_rows()["quarantined"] for part in screened)
+    parts = in_parts(with_contents(pa.Table.from_pylist(rows, ROW_SCHEMA)), 7, tmp_path)
+    settled = settle(screen(parts, find_suites(None)["posts"])[0])
+    quarantine = pa.concat_tables(part.rows([QUARANTINED]) for part in settled)
     assert quarantine["line"].to_pylist() == [19]
-    counts = account_for(part.outcome for part in screened)
+    counts = account_for(settled)
     assert [counts[fate] for fate in ("read", "skipped", "quarantined", "posts")] == [30, 10, 1, 19]
 
 
 def test_examples_and_scores_do_not_depend_on_the_parts(feed, fitted, tmp_path):
     posts = feed[["text", "label"]].join(fitted.assign(feed.text))
     parts = in_parts(posts, 170, tmp_path)
-    assert choose_examples(frames(parts, *posts)) == choose_examples([posts])
+    assert choose_examples(reduce(add_candidates, frames(parts, *posts), None)) == choose_examples(
+        posts
+    )
     assert score_assignments(frames(parts, *posts)) == pytest.approx(score_assignments([posts]))

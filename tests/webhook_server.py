@@ -6,7 +6,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 @contextmanager
 def webhook(*statuses):
-    """Answers with `statuses`, then with 200. Yields its address and the texts that it was sent."""
+    """Answers with `statuses`, then with 200; "429 3" asks for a pause of 3 s.
+
+    Yields its address and the texts that it was sent.
+    """
     received, answers = [], iter(statuses)
 
     class Handler(BaseHTTPRequestHandler):
@@ -14,7 +17,10 @@ def webhook(*statuses):
             received.append(
                 json.loads(self.rfile.read(int(self.headers["Content-Length"])))["text"]
             )
-            self.send_response(next(answers, 200))
+            status, *wait = str(next(answers, 200)).split()
+            self.send_response(int(status))
+            for seconds in wait:
+                self.send_header("Retry-After", seconds)
             self.end_headers()
 
         def log_message(self, *_):

@@ -15,8 +15,6 @@ from sklearn.utils.validation import check_is_fitted
 from undersong.metrics.coherence import npmi
 from undersong.settings.model import ModelSettings
 from undersong.text.clean import clean
-from undersong.text.sample import draw_sample
-from undersong.text.vocabulary import build_vocabulary
 from undersong.topics import storage, training
 from undersong.topics.labeller import Labeller
 
@@ -69,15 +67,8 @@ class TopicModel(TransformerMixin, BaseEstimator):
     def fit(self, texts: Texts, y: object = None) -> Self:
         """Learn topics. `y` is there for scikit-learn, and is never read."""
         settings = self._settings()
-        with_vectors = training.needs_vectors(settings)
         cleaned = clean(texts)
-        sample = draw_sample(cleaned, settings.language)
-        vocabulary = build_vocabulary(sample.words, sample.lemmas)
-        encoder = training.encoder_for(sample, settings)
-        vectors = (
-            training.embed_words(sample, vocabulary, settings, encoder) if with_vectors else None
-        )
-        labeller = training.train(sample, vocabulary, vectors, settings, encoder)
+        labeller = training.fit(cleaned, settings)
         self.labels_ = labeller.assign(cleaned)["topic"].to_numpy(copy=True)
         return self._adopt(labeller, labeller.count_posts(self.labels_))
 
@@ -151,7 +142,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     def _adopt(self, labeller: Labeller, posts: list[int]) -> Self:
         self._labeller = labeller
-        self.topics_ = labeller.topic_table(posts)
+        self.topics_ = labeller.topic_table().assign(posts=posts)
         self.topic_ids_ = np.array(labeller.topics.ids)
         self.components_ = labeller.topics.word_weights
         self.vocabulary_ = labeller.vocabulary.words

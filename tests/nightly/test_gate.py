@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from undersong.nightly.gate import Scorecard, lack_of_data, objection
+from undersong.core.errors import TooFewPostsError
+from undersong.nightly.gate import Scorecard, judge, require_data
 from undersong.text.clean import clean
 
 
@@ -20,11 +21,14 @@ def test_a_spoilt_challenger_is_refused(feed, fitted, spoil, complaint):
         Scorecard.of(fitted.top_words(), labels, corpus)
         for labels in (fitted.labels_, spoil(fitted.labels_))
     )
-    reason = objection(challenger, champion)
-    assert complaint in reason if complaint else reason is None
+    verdict = judge(challenger, champion)
+    assert verdict.is_accepted == (complaint is None)
+    assert (complaint or "holds up") in verdict.reason
 
 
 def test_too_little_data():
-    assert "no posts" in lack_of_data(0, 5000, 5000, "2026-03-02")
-    assert "Too little" in lack_of_data(50, 200, 5000, "2026-03-02")
-    assert lack_of_data(50, 2000, 100_000, "2026-03-02") is None
+    with pytest.raises(TooFewPostsError, match="no posts"):
+        require_data("2026-03-02", False, 5000, 5000)
+    with pytest.raises(TooFewPostsError, match="Too little"):
+        require_data("2026-03-02", True, 200, 5000)
+    require_data("2026-03-02", True, 2000, 100_000)

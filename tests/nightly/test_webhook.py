@@ -1,44 +1,55 @@
 import pytest
 from webhook_server import webhook as listening
 
+from undersong import InputError
 from undersong.nightly import webhook
 
-SIGNAL = {
-    "signal": "new",
-    "topic": 3,
-    "name": "<!channel> & co",
-    "posts": 9,
-    "authors": 8,
-    "share": 0.1,
-}
-SUMMARY = {
-    "date": "2026-03-02",
-    "topics": 4,
-    "rows": {"posts": 90},
-    "gate": {"verdict": "accepted"},
-    "feed_change": False,
-    "signals": [SIGNAL],
-}
+
+@pytest.fixture
+def pauses(monkeypatch):
+    taken = []
+    monkeypatch.setattr("time.sleep", taken.append)
+    return taken
 
 
 @pytest.mark.parametrize(
-    ("statuses", "delivered", "tries"),
-    [((503, 429), True, 3), ((500,) * 9, False, 3), ((404,), False, 1)],
+    ("statuses", "delivered", "tries", "waited"),
+    [
+        ((503, "429 45"), True, 3, 45),
+        (("429 86400",), True, 2, 120),
+        ((500,) * 9, False, 6, 30),
+        ((404,), False, 1, 0),
+        ((302,), False, 1, 0),
+    ],
 )
 def test_only_passing_failures_are_retried_and_the_address_is_never_logged(
-    statuses, delivered, tries, monkeypatch, caplog
+    statuses, delivered, tries, waited, monkeypatch, caplog, pauses
 ):
-    monkeypatch.setattr(webhook, "PAUSES", (0, 0, 0))
+    caplog.set_level("DEBUG")
     with listening(*statuses) as (address, received):
         monkeypatch.setenv(webhook.VARIABLE, address)
-        assert webhook.notify(SUMMARY) is delivered
-    assert len(received) == tries
-    assert "New: &lt;!channel&gt; &amp; co (topic 3), 9 posts by 8 authors" in received[0]
+        assert webhook.send("<!channel> & co") is delivered
+    assert (received, sum(pauses)) == (["&lt;!channel&gt; &amp; co"] * tries, waited)
     assert "s3cret" not in caplog.text
 
 
 def test_a_malformed_address_fails_quietly(monkeypatch, caplog):
-    monkeypatch.setattr(webhook, "PAUSES", (0,))
     monkeypatch.setenv(webhook.VARIABLE, "s3cret")
-    assert webhook.notify(SUMMARY) is False
+    assert webhook.send("text") is False
     assert "s3cret" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("error", "told"),
+    [
+        (InputError("No such folder."), "No such folder."),
+        (KeyError("someone's post"), "KeyError; see the job's log."),
+        (OSError(28, "someone's post"), "No space left on device; see the job's log."),
+    ],
+)
+def test_a_failure_is_told_once_and_quotes_nothing(error, told, monkeypatch):
+    with listening() as (address, received):
+        monkeypatch.setenv(webhook.VARIABLE, address)
+        with pytest.raises(type(error)), webhook.reporting_failure(), webhook.reporting_failure():
+            raise error
+    assert received == [f"Undersong: the night failed. {told}"]

@@ -125,7 +125,12 @@ def full_disk(spare_kilobytes, job, command):
 
 def cut_off_stages_and_model(job, command):
     stop_at("evaluate ...", signal.SIGKILL, job, command)
-    for pattern in ("stages/*/*.parquet", "stages/*/*/*", "current/model/arrays.safetensors"):
+    for pattern in (
+        "stages/*/*.parquet",
+        "stages/*/*/*",
+        "deliveries/*/*.parquet",
+        "current/model/arrays.safetensors",
+    ):
         for file in job.workspace.glob(pattern):
             file.write_bytes(file.read_bytes()[:100])
     output = job.folder / "out.csv"

@@ -11,6 +11,7 @@ from webhook_server import webhook
 
 from undersong import TopicModel
 from undersong.datasets.synthetic import synthetic_feed
+from undersong.store.result import Result
 
 FEED = synthetic_feed(4200, days=7)
 DAY = FEED.created_at.dt.day
@@ -54,6 +55,9 @@ class Job:
     def table(self, name):
         return pd.read_parquet(self.workspace / f"current/{name}.parquet")
 
+    def state(self):
+        return Result(self.workspace / "current").state
+
     def kept(self):
         return sorted(folder.name for folder in (self.workspace / "published").iterdir())
 
@@ -83,7 +87,7 @@ def job(tmp_path_factory, warm):
 
 def test_a_backfill_keeps_ids_and_flags_the_story_that_starts(job):
     status, summary = job.night(5, "--since", "2026-03-04")
-    assert (status, list(summary["nights"])) == (0, ["2026-03-04", "2026-03-05"])
+    assert (status, list(job.state().nights)) == (0, ["2026-03-04", "2026-03-05"])
     assert sorted(job.table("assignments").id) == FEED.id[DAY.between(3, 5)].tolist()
     assert summary["rows"]["read"] == summary["rows"]["posts"] + summary["rows"]["excluded"]
     assert summary["drift"]["id_retention"] > 0.95
@@ -139,7 +143,7 @@ def test_a_collapsed_challenger_is_refused_and_the_champion_labels_the_day(job):
         status, summary = job.night(7, "--topics", 2, UNDERSONG_WEBHOOK_URL=address)
     assert (status, summary["gate"]["verdict"]) == (3, "refused")
     assert "collapsed" in received[0]
-    assert job.kept()[:-2] == [summary["previous"]]  # the rollback target outlasts --keep
+    assert job.kept()[:-2] == [job.state().previous]  # the rollback target outlasts --keep
     assert job.table("assignments").time.max().day == 7
     assert job.champion().version == version
     job.assert_alias_agrees()

@@ -40,7 +40,9 @@ TASKS = {
     "mend_model",
     "train",
     "evaluate",
-    "challenge",
+    "judge",
+    "draft_challenger",
+    "erase",
     "publish",
     "read",
 }

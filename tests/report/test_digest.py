@@ -1,18 +1,21 @@
+from dataclasses import replace
 from html import unescape
 
 from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
+from stored_job import STORED
 
 from undersong.nightly.digest import digest, digest_markdown
+from undersong.store.result import Result
+from undersong.store.summary import Findings, Signal
 
 
 @given(st.text("ab1 \\`*_~[]()<>&;|#$@!.:/-+=\n", min_size=1))
 @example("![x](https://example.com/x.png) <b>www.example.com</b> &amp;")
 def test_a_name_stays_text_in_markdown(name):
-    signal = {"signal": "new", "name": name, "topic": 3, "posts": 9, "authors": 8, "share": 0.05}
-    summary = {"date": "2026-03-08", "topics": 4, "rows": {"posts": 180}, "signals": [signal]}
-    summary |= {"gate": {"verdict": "accepted"}, "feed_change": False}
+    summary = Result(STORED / "current").summary
+    summary = replace(summary, findings=Findings(signals=[Signal("new", 3, name, 9, 8, 0.05)]))
     headline, news = (" ".join(line.split()) for line in digest(summary))
     html = MarkdownIt().enable(["strikethrough", "table"]).render(digest_markdown(summary))
     assert html.count("<") == 6

@@ -128,6 +128,18 @@ def test_a_muted_topic_is_nowhere_and_a_result_has_one_page(report, posts, tmp_p
     )
 
 
+def test_the_copy_without_quotes_holds_no_post_and_still_works(report, posts, visit):
+    copy = report.with_name("report-without-quotes.html")
+    beginnings = {text[:25] for text in posts.text if text[:25].replace(" ", "").isalpha()}
+    assert sum(text in report.read_text() for text in beginnings) > 100
+    assert not [text for text in beginnings if text in copy.read_text()]
+    page = visit(copy)
+    assert page.locator("#rows > details").count() == 14
+    for chart in ("#trends-chart", "#map-chart"):
+        page.locator(chart).scroll_into_view_if_needed()
+        expect(page.locator(f"{chart} canvas").first).to_be_visible()
+
+
 REFUSAL = {
     "gate": {"verdict": "refused", "reason": "There are no posts on 2026-03-09."},
     "window": ["2026-03-09", "2026-03-09"],

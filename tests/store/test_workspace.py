@@ -1,13 +1,14 @@
 import pytest
 
 from undersong import InputError
-from undersong.store.atomic import new_folder, point
+from undersong.store.atomic import new_folder, point, recover
+from undersong.store.locking import changing
 from undersong.store.stages import reuse_or_build
 from undersong.store.workspace import Workspace
 
 
 def fail_after(workspace, work):
-    with workspace.changing():
+    with changing(workspace):
         work()
         raise InputError("bad input")
 
@@ -16,16 +17,25 @@ def test_bad_input_takes_back_a_new_workspace_but_never_a_published_result(tmp_p
     workspace = Workspace(tmp_path / "new" / "w")
 
     def publish():
-        with new_folder(workspace.published / "1"):
+        with new_folder(workspace.published / "1Z"):
             pass
-        point(workspace.current, workspace.published / "1")
+        point(workspace.current, workspace.published / "1Z")
 
     with pytest.raises(InputError):
         fail_after(workspace, lambda: reuse_or_build(workspace.stages, "a", [], lambda out: {}))
     assert not list(tmp_path.iterdir())
     with pytest.raises(InputError):
         fail_after(workspace, publish)
-    assert workspace.published_result().name == "1"
+    assert workspace.published_result().name == "1Z"
+
+
+def test_a_folder_that_a_kill_caught_being_replaced_is_whole_afterwards(tmp_path):
+    for name in ("a", "a.ready", "b.ready", ".c-half"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "content").write_text(name)
+    recover(tmp_path)
+    found = {path.parent.name: path.read_text() for path in tmp_path.glob("*/content")}
+    assert found == {"a": "a.ready", "b": "b.ready"}
 
 
 def test_a_stage_follows_a_files_content(tmp_path):

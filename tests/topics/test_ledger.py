@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,6 +6,7 @@ from hypothesis import strategies as st
 from undersong import InputError
 from undersong.core.topics import Topics
 from undersong.core.vocabulary import Vocabulary
+from undersong.store.result import Result, write_typed
 from undersong.topics.ledger import Ledger
 from undersong.topics.matching import advance
 
@@ -85,7 +84,7 @@ def test_a_new_story_does_not_inherit_the_id_of_the_topic_that_it_was_filed_unde
     assert nights.run("c", "b") == [2, 1]
 
 
-def test_edits_chain_and_outlast_retraining_and_rollback():
+def test_edits_chain_and_outlast_retraining_and_rollback(tmp_path):
     nights = Nights()
     nights.run("a", "b", "c", "f")
     first = nights.ledger
@@ -94,7 +93,8 @@ def test_edits_chain_and_outlast_retraining_and_rollback():
     nights.ledger = ledger = nights.ledger.restore(first, "day")
     assert (ledger.name(0), ledger.curation.muted) == ("Lost bags", [0])
     assert [ledger.shown_as(topic) for topic in ledger.rows] == [0, 0, 0, 3]
-    assert Ledger.from_json(json.loads(json.dumps(ledger.to_json()))) == ledger
+    write_typed(tmp_path / "ledger.json", ledger)
+    assert Result(tmp_path).ledger == ledger
     nights.model = ("a", "b", "c", "f")
     assert nights.run("a", "e") == [0, 5]
     for edit in (
@@ -105,6 +105,22 @@ def test_edits_chain_and_outlast_retraining_and_rollback():
     ):
         with pytest.raises(InputError):
             edit()
+
+
+def test_another_feeds_topics_are_set_aside_until_they_return():
+    nights = Nights()
+
+    def shown(*model, shares_posts=False):
+        earlier = nights.ledger
+        nights.run(*model)
+        nights.ledger = nights.ledger.after(earlier, shares_posts)
+        return [entry["topic"] for entry in nights.ledger.entries()]
+
+    assert shown("a", "b") == [0, 1]
+    assert (shown("c", "d"), nights.ledger.born()) == ([2, 3], [])
+    assert (shown("c", "e"), nights.ledger.born()) == ([2, 3, 4], [4])
+    assert shown("a", "b") == [0, 1]
+    assert shown("f", "c", shares_posts=True) == [0, 1, 2, 5]
 
 
 @given(st.lists(st.lists(st.sampled_from(SUBJECTS), min_size=2, unique=True), max_size=8))

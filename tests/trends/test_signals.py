@@ -7,17 +7,19 @@ import pytest
 from scipy.stats import power_divergence
 
 from undersong import InputError
+from undersong.trends.counting import count_posts
 from undersong.trends.signals import _deviance, feed_change, find_signals
-from undersong.trends.table import measure_trends, with_history
-from undersong.trends.window import Window, windows
+from undersong.trends.table import days_before, measure_trends, remembering, with_history
+from undersong.trends.window import period, windows
 
 USUAL = np.arange(20, 420, 20)
 NONE_BORN = np.zeros(20, dtype=bool)
 
 
-def trends_of(table, *arguments):
+def trends_of(table, topics, zone, born):
     """In two parts, which must make no difference."""
-    return measure_trends([table[::2], table[1::2]], *arguments)
+    parts = [pa.table(part.assign(status="assigned")) for part in (table[::2], table[1::2])]
+    return measure_trends(count_posts(parts, zone), topics, "2026-12-31", born)
 
 
 def flagged(today, earlier=3 * USUAL):
@@ -121,11 +123,32 @@ def test_history_outlasts_an_undated_run_and_the_end_of_a_topic():
     assert (later.signal[1], later.posts[1], later.posts[0]) == ("new", 0, 2)
 
 
-def test_an_undated_row_belongs_to_the_nights_of_its_neighbours():
-    rows = posts(*((day, 0, "a") for day in ("2026-03-01", None, "2026-03-05", None)))
-    rows = rows.assign(problem=pd.array([None] * 4, "str"), deleted=False, skipped=False)
-    table = pa.table(rows.assign(line=range(4)))
-    for cut in (1, 3, 4):
-        parts = Window("2026-03-04", "2026-03-05", "UTC").select([table[:cut], table[cut:]])
-        selected = pa.concat_tables(parts).select(["line", "problem"])
-        assert selected.to_pydict() == {"line": [2, 3], "problem": [None, "no time"]}
+def test_nights_are_told_400_days_and_none_that_are_later_or_another_feeds():
+    days = pd.date_range(end="2026-03-10", periods=500)
+    long = trends_of(posts(*((day, 0, "a") for day in days)), [0], "UTC", [])
+    assert len(with_history(long, long[:-1])) == 500
+    other = trends_of(posts(("2026-03-11", 1, "a")), [1], "UTC", [])
+    reported = remembering(other, long)
+    assert len(reported) == 400
+    assert str(days_before(reported, "2026-03-05", []).date.max()) == "2026-03-04"
+    assert days_before(reported, "2026-03-12", [0]).topic.tolist() == [1]
+
+
+WEEK = {f"2026-03-0{day}": 50 for day in range(1, 8)}
+
+
+@pytest.mark.parametrize(
+    ("days", "last"),
+    [
+        (WEEK | {"2062-03-03": 1}, "2026-03-07"),
+        (WEEK | {"2062-03-03": 60}, "2026-03-07"),
+        (WEEK | {"2026-04-07": 1, "2026-11-03": 2}, "2026-03-07"),
+        (WEEK | {"2026-03-08": 1}, "2026-03-08"),
+        (WEEK | {"2026-04-07": 40}, "2026-04-07"),
+        ({"2026-03-01": 100, "2026-07-01": 1}, "2026-03-01"),
+        ({f"2026-0{month}-01": 1 for month in range(1, 8)}, "2026-07-01"),
+        ({"2030-01-01": 50, "2030-01-02": 50}, "2030-01-02"),
+    ],
+)
+def test_a_stray_date_is_not_the_last_day(days, last):
+    assert period(days, "UTC", datetime(2027, 1, 1, tzinfo=UTC)).last == last

@@ -9,26 +9,29 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from undersong.contracts.suites import find_suites
+from undersong.core.parts import Part
 from undersong.core.progress import track
 from undersong.core.spreading import spread
 from undersong.feeds.export import check_output, export, require_room
 from undersong.feeds.files.finding import find_files
-from undersong.feeds.settling.accounting import account_for
-from undersong.feeds.settling.fates import reconcile
+from undersong.feeds.schema import labelled_columns
+from undersong.feeds.settling.fates import POST, QUARANTINED, account_for, settle
 from undersong.feeds.settling.spooling import spool
 from undersong.settings.config import Config
 from undersong.store.workspace import Workspace
 from undersong.text.clean import clean
 from undersong.topics import storage
 
-COLUMNS = ["id", "time", "text", "topic", "name", "confidence", "status", "author"]
+COLUMNS = [c for c in labelled_columns("topic", "name", "confidence", "status") if c != "label"]
 
 
 def assign_files(inputs: Sequence[str], output: Path, config: Config) -> dict[str, Any]:
     """A row that cannot be read stays in the output, with no topic and the status "unreadable"."""
     workspace = Workspace(config.workspace)
     files = find_files(inputs, any_name=bool(config.feed.format)).readable
-    check_output(output, [*files, workspace.published, workspace.stages])
+    contract = find_suites(config.contracts)["posts"] if config.contracts else None
+    check_output(output, [*files, workspace.published, workspace.stages, workspace.deliveries])
     model, device = workspace.published_result() / "model", config.model.device
     storage.load_once(model, device)  # a damaged model is found before a long read
     statuses: Counter[str] = Counter()
@@ -39,21 +42,29 @@ def assign_files(inputs: Sequence[str], output: Path, config: Config) -> dict[st
             yield posts
 
     with spool(files, config.feed, config.partition) as (parts, _):
-        outcomes = reconcile([part.read for part in parts])
-        rows = account_for(outcomes)
+        settled = settle(_screened(parts, contract) if contract else parts)
+        rows = account_for(settled)
         rows["posts"] += rows.pop("quarantined")
         require_room(output, rows["posts"])
-        tables = (
-            outcome.apply(part.read(["id", "time", "text", "author"]))
-            for part, outcome in zip(track(parts, "assigning"), outcomes, strict=True)
-        )
+        columns = ["id", "time", "text", "author", "problem"]
+        tables = (part.rows([POST, QUARANTINED], columns) for part in track(settled, "assigning"))
         export(counted(spread(partial(label_part, model, device), tables)), output)
     return {"output": str(output), "rows": rows, "statuses": dict(statuses.most_common())}
 
 
+def _screened(parts: list[Part], contract: Path) -> list[Part]:
+    # Great Expectations takes seconds to load, so only those who ask for it wait.
+    from undersong.contracts.checking import require
+    from undersong.contracts.screening import screen
+
+    parts, checks = screen(parts, contract)
+    require(checks)
+    return parts
+
+
 def label_part(model: Path, device: str, rows: pa.Table) -> pd.DataFrame:
-    posts = rows.to_pandas().query("fate in ('post', 'quarantined')").reset_index(drop=True)
-    unreadable = posts["fate"] == "quarantined"
+    posts = rows.to_pandas()
+    unreadable = posts["problem"].notna()
     labeller = storage.load_once(model, device)
     posts = posts.join(labeller.assign(clean(posts["text"].mask(unreadable))))
     return posts.assign(status=posts["status"].mask(unreadable, "unreadable"))[COLUMNS]

@@ -1,8 +1,11 @@
 """Each command checks what it can at once, then imports and calls the one thing that it needs."""
 
+import os
 import re
+import sqlite3
 from argparse import Namespace
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -12,15 +15,19 @@ from undersong.cli import display
 from undersong.cli.servers.orchestrator import run_flow
 from undersong.comparing.grid import variants
 from undersong.core.errors import InputError, require_choice
-from undersong.feeds.files.remote import require_no_credentials
+from undersong.nightly import webhook
 from undersong.settings.config import KEYS, Config, anchor_paths, read_config_file
+from undersong.store.atomic import read_json
+from undersong.store.locking import changing
 from undersong.store.sources import Sources
 from undersong.store.workspace import Workspace
+from undersong.tracking import store
 from undersong.trends.window import windows
 
 Result = dict[str, Any]
 DEMO_NIGHTS = 4
 DEMO_WORKSPACE = "undersong-demo"
+TEAM_VARIABLES = (*store.VARIABLES, webhook.VARIABLE, "PREFECT_API_URL")
 
 
 def run(arguments: Namespace) -> Result:
@@ -56,7 +63,8 @@ def topics(arguments: Namespace) -> Result:
             "mute": lambda ledger: ledger.mute(ids),
             "unmute": lambda ledger: ledger.mute(ids, muted=False),
         }
-        curate(workspace, changes[action])
+        with _apart_if_demo(workspace):
+            curate(workspace, changes[action], _config(arguments).model.device)
     table = Published(workspace.published_result()).table("topics").drop(columns="examples")
     return {"topics": table.assign(keywords=table["keywords"].map(list)).to_dict("records")}
 
@@ -64,7 +72,9 @@ def topics(arguments: Namespace) -> Result:
 def rollback(arguments: Namespace) -> Result:
     from undersong.nightly.editing import roll_back
 
-    return roll_back(_workspace(arguments))
+    workspace = _workspace(arguments)
+    with _apart_if_demo(workspace):
+        return roll_back(workspace, _config(arguments).model.device).to_json()
 
 
 def compare(arguments: Namespace) -> Result:
@@ -95,7 +105,7 @@ def assign(arguments: Namespace) -> Result:
 def inspect(arguments: Namespace) -> Result:
     from undersong.cli.inspecting import inspect_files
 
-    return inspect_files(arguments.inputs, Config.from_settings(_settings(arguments)))
+    return inspect_files(arguments.inputs, _config(arguments))
 
 
 def demo(arguments: Namespace) -> Result:
@@ -107,7 +117,9 @@ def demo(arguments: Namespace) -> Result:
     )
     config = Config.from_settings(settings)
     workspace = Workspace(config.workspace)
-    with workspace.changing():
+    if workspace.current.exists() and not _shows_demo(workspace):
+        raise InputError(f"{workspace.root} holds the results of a feed. Give the demo its own.")
+    with _apart_from_the_team(), changing(workspace):
         posts = synthetic_feed(arguments.posts, arguments.days, config.model.seed)
         export([posts], workspace.demo_feed)
         last = FIRST_DAY + timedelta(arguments.days - 1)
@@ -146,7 +158,6 @@ def datasets(arguments: Namespace) -> Result:
 
 def _flow(flow: str, inputs: list[str], settings: Result, **parameters: Any) -> Result:
     config = Config.from_settings(settings)
-    require_no_credentials(inputs)
     Sources.find(inputs, config)
     return run_flow(
         flow, Workspace(config.workspace), inputs=inputs, settings=settings, **parameters
@@ -161,8 +172,37 @@ def _settings(arguments: Namespace) -> Result:
     return from_file | anchor_paths(flags, Path.cwd())
 
 
+def _config(arguments: Namespace) -> Config:
+    return Config.from_settings(_settings(arguments))
+
+
 def _workspace(arguments: Namespace) -> Workspace:
-    return Workspace(Config.from_settings(_settings(arguments)).workspace)
+    workspace = Workspace(_config(arguments).workspace)
+    with suppress(sqlite3.Error):  # it may be mounted read-only
+        store.relocate(workspace)
+    return workspace
+
+
+def _shows_demo(workspace: Workspace) -> bool:
+    with suppress(OSError, ValueError):
+        files = read_json(workspace.current / "summary.json")["data"]["files"]
+        names = [Path(file["path"]).name for file in files]
+        return workspace.demo_feed.exists() and names == [workspace.demo_feed.name]
+    return False
+
+
+def _apart_if_demo(workspace: Workspace) -> AbstractContextManager[None]:
+    return _apart_from_the_team() if _shows_demo(workspace) else nullcontext()
+
+
+@contextmanager
+def _apart_from_the_team() -> Iterator[None]:
+    """Synthetic topics must never become a team's champion, or reach its channel."""
+    hidden = {name: os.environ.pop(name) for name in TEAM_VARIABLES if name in os.environ}
+    try:
+        yield
+    finally:
+        os.environ.update(hidden)
 
 
 def _topic_ids(values: list[str]) -> list[int]:

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from undersong.nightly.digest import digest
-
 Result = Mapping[str, Any]
 INFERRED = "platforms encoding separator header_row sheets skipped_sheets list time_format".split()
 HEADLINE_METRICS = ("npmi", "diversity", "accuracy", "nmi", "purity", "perplexity")
@@ -15,11 +13,20 @@ HEADLINE_METRICS = ("npmi", "diversity", "accuracy", "nmi", "purity", "perplexit
 def run(summary: Result) -> Iterator[str]:
     import pyarrow.parquet as pq
 
+    from undersong.nightly.digest import digest
+    from undersong.store.summary import Summary
+
     current = Path(summary["workspace"], "current")
     yield from topics({"topics": pq.read_table(current / "topics.parquet").to_pylist()})
-    if summary["nights"] and summary["command"] != "run":
-        yield ""
-        yield from map(_printable, digest(summary))
+    news = (
+        summary["notices"]
+        if summary["command"] == "run"
+        else list(digest(Summary.from_json(summary)))
+    )
+    night = summary.get("night")
+    if night and (night["date"], night["reason"]) != (summary["date"], summary["gate"]["reason"]):
+        news = [*news, "The night of {date} stands as {verdict}. {reason}".format_map(night)]
+    yield from ["", *map(_printable, news)] if news else []
     metrics, coverage = summary["metrics"], summary["coverage"]
     stages = summary["stages"].items()
     facts = {
@@ -27,7 +34,8 @@ def run(summary: Result) -> Iterator[str]:
             {key: count for key, count in summary["rows"].items() if count and key != "excluded"}
         ),
         "Quarantine": _counts(summary["quarantine"]),
-        "Coverage": f"{coverage['types']:.1%} of words, {coverage['tokens']:.1%} of tokens",
+        "Coverage": coverage["types"]
+        and "{types:.1%} of words, {tokens:.1%} of tokens".format_map(coverage),
         "Missing": ", ".join(entry["word"] for entry in coverage["missing"][:10]),
         "Metrics": ", ".join(
             f"{name} {metrics[name]:.3f}"

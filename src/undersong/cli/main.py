@@ -8,26 +8,29 @@ import os
 import sys
 import traceback
 from collections.abc import Sequence
-from contextlib import redirect_stdout
+from contextlib import nullcontext, redirect_stdout
 from typing import NoReturn
 
 from undersong.cli.arguments import build_parser
 from undersong.core.errors import InputError, ServiceError, TrainingError
 from undersong.core.progress import log
+from undersong.nightly.webhook import reporting_failure
 
 FAILED, BAD_INPUT, REFUSED, INTERRUPTED = 1, 2, 3, 130
 DISK_FULL = "The disk is full. Free some space and run again: finished stages are kept."
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+    _show_progress()
     try:
-        arguments = build_parser().parse_args(argv)
-        from undersong.cli.commands import COMMANDS
+        with reporting_failure() if "nightly" in words[:1] else nullcontext():
+            arguments = build_parser().parse_args(words)
+            from undersong.cli.commands import COMMANDS
 
-        _show_progress()
-        perform, describe = COMMANDS[arguments.command]
-        with redirect_stdout(sys.stderr):  # standard output is for the result alone
-            result = perform(arguments)
+            perform, describe = COMMANDS[arguments.command]
+            with redirect_stdout(sys.stderr):  # standard output is for the result alone
+                result = perform(arguments)
     except (InputError, ServiceError, TrainingError, OSError) as error:
         is_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
         if sample := getattr(error, "sample", ""):

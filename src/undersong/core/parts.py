@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import IO, Self
+from typing import IO, Any, Self
 
 import pandas as pd
 import pyarrow as pa
@@ -13,31 +14,28 @@ import pyarrow.parquet as pq
 MAX_BYTES = 100_000_000
 
 Place = Path | IO[bytes]
-Change = Callable[[pa.Table], pa.Table]
+Columns = Sequence[str] | None
 
 
 @dataclass(frozen=True)
 class Part:
-    """The same rows in one or more files, each of which holds some of their columns."""
+    """Some of a table's rows. It is plain data, so a worker on another machine can read it."""
 
     number: int
-    row_groups: Sequence[tuple[Place, int]]
-    changes: tuple[Change, ...] = ()
+    read: Callable[..., pa.Table]
+    """Takes the names of the columns that are wanted, or nothing for all."""
 
-    def read(self, columns: Sequence[str] | None = None) -> pa.Table:
-        found: dict[str, pa.ChunkedArray] = {}
-        for path, group in self.row_groups:
-            with pq.ParquetFile(path) as file:
-                more = file.read_row_group(group, columns)
-            found.update(zip(more.column_names, more.columns, strict=True))
-        table = pa.table(found)
-        for change in self.changes:
-            table = change(table)
-        return table if columns is None else table.select(columns)
+    @classmethod
+    def of(cls, table: pa.Table) -> Self:
+        return cls(0, lambda columns=None: table.select(columns or table.column_names))
 
-    def then(self, change: Change) -> Self:
+    def then(self, change: Callable[[pa.Table], pa.Table]) -> Self:
         """`change` is given just the columns that a reader asks for."""
-        return replace(self, changes=(*self.changes, change))
+        return replace(self, read=partial(_read_changed, self, change))
+
+    def deriving(self, name: str, sources: list[str], derive: Callable[[pa.Table], Any]) -> Self:
+        """With a new or another column `name`, made from the `sources` when it is asked for."""
+        return replace(self, read=partial(_read_derived, self, name, sources, derive))
 
     def write(self, folder: Path, table: pa.Table) -> None:
         """Add what was made from this part to a table that is a folder of files."""
@@ -50,7 +48,7 @@ class Part:
 def parts_of(*tables: Place) -> list[Part]:
     """Each table is a file or a folder of files, and all have the same rows in the same groups."""
     groups = zip(*map(_row_groups, tables), strict=True)
-    return [Part(number, row_groups) for number, row_groups in enumerate(groups)]
+    return [Part(number, partial(_read_stored, places)) for number, places in enumerate(groups)]
 
 
 def frames(parts: Iterable[Part], *columns: str) -> Iterator[pd.DataFrame]:
@@ -63,7 +61,7 @@ def write_parts(path: Place, tables: Iterable[pa.Table], schema: pa.Schema | Non
     first: pa.Table = next(tables, schema and schema.empty_table())
     with pq.ParquetWriter(path, first.schema) as writer:
         for table in chain([first], tables):
-            writer.write_table(table.cast(first.schema))
+            writer.write_table(table.cast(first.schema), max(len(table), 1))
             rows += len(table)
     return rows
 
@@ -86,7 +84,40 @@ def regroup(tables: Iterable[pa.Table], rows: int) -> Iterator[pa.Table]:
 
 
 def with_column(table: pa.Table, name: str, values: pa.Array | pa.ChunkedArray) -> pa.Table:
+    if name not in table.column_names:
+        return table.append_column(name, values)
     return table.set_column(table.schema.get_field_index(name), name, values)
+
+
+def _read_stored(row_groups: Sequence[tuple[Place, int]], columns: Columns = None) -> pa.Table:
+    """The same rows in one or more files, each of which holds some of their columns."""
+    found: dict[str, pa.ChunkedArray] = {}
+    for path, group in row_groups:
+        with pq.ParquetFile(path) as file:
+            more = file.read_row_group(group, columns)
+        found.update(zip(more.column_names, more.columns, strict=True))
+    return pa.table(found).select(columns or list(found))
+
+
+def _read_changed(
+    part: Part, change: Callable[[pa.Table], pa.Table], columns: Columns = None
+) -> pa.Table:
+    return change(part.read(columns))
+
+
+def _read_derived(
+    part: Part,
+    name: str,
+    sources: list[str],
+    derive: Callable[[pa.Table], Any],
+    columns: Columns = None,
+) -> pa.Table:
+    if columns and name not in columns:
+        return part.read(columns)
+    needed = columns and list(dict.fromkeys([*sources, *(c for c in columns if c != name)]))
+    rows = part.read(needed)
+    rows = with_column(rows, name, derive(rows))
+    return rows.select(columns) if columns else rows
 
 
 def _row_groups(table: Place) -> list[tuple[Place, int]]:

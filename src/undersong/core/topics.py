@@ -3,11 +3,18 @@
 from dataclasses import dataclass
 from itertools import takewhile
 from operator import eq
-from typing import Self
+from typing import NewType, Self
 
 import numpy as np
 
 WORDS_IN_NAME = 3
+
+Row = NewType("Row", int)
+"""A topic's position in one model. It means nothing in tomorrow's."""
+TopicId = NewType("TopicId", int)
+"""A topic's lasting id in the ledger."""
+ShownId = NewType("ShownId", TopicId)
+"""The `topic` that people see: its own id, or the one that analysts have merged it into."""
 
 
 @dataclass(frozen=True)
@@ -15,15 +22,14 @@ class Topics:
     word_weights: np.ndarray
     """Topics x vocabulary."""
     keywords: list[list[str]]
-    ids: list[int]
-    """What each row is called outside the model. Rows that analysts have merged share an id."""
+    ids: list[ShownId]
+    """Of each row. Until a ledger has given them, they are the rows' own numbers."""
     names: list[str]
 
     @classmethod
     def numbered(cls, word_weights: np.ndarray, keywords: list[list[str]]) -> Self:
-        return cls(
-            word_weights, keywords, list(range(len(keywords))), list(map(name_from, keywords))
-        )
+        ids = [ShownId(TopicId(row)) for row in range(len(keywords))]
+        return cls(word_weights, keywords, ids, list(map(name_from, keywords)))
 
     def __len__(self) -> int:
         return len(self.keywords)

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from python_calamine import CalamineError
 
 from undersong.core.errors import InputError, TooFewPostsError
+from undersong.core.parts import Part
 from undersong.core.progress import log, track
 from undersong.feeds.columns import ROLES
 from undersong.feeds.files.compression import DAMAGE
@@ -20,7 +21,8 @@ from undersong.feeds.formats import delimited, json_posts, lines, parquet, workb
 from undersong.feeds.formats.choosing import choose_format
 from undersong.feeds.limits import BYTES_PER_CHUNK, ROWS_PER_CHUNK
 from undersong.feeds.schema import POST_COLUMNS, TEXT
-from undersong.feeds.settling.fates import POST, reconcile
+from undersong.feeds.settling.fates import POST, settle
+from undersong.feeds.settling.made_up_ids import with_contents
 from undersong.feeds.tidying import tidy, written_times
 from undersong.feeds.times.choosing import TimeFormat
 from undersong.settings.feed import NO_COLUMN, FeedSettings
@@ -57,11 +59,8 @@ def gather_posts(files: Sequence[File], settings: FeedSettings) -> pd.DataFrame:
     chunks = list(read_files(files, settings, []))
     for problem, count in sum(map(_problems, chunks), Counter[str]()).items():
         log.warning("Left out %d of %d rows: %s.", count, sum(map(len, chunks)), problem)
-    posts = []
-    for outcome in reconcile([chunk.select for chunk in chunks]):
-        rows, kept = outcome.named(chunks.pop(0).select(POST_COLUMNS)), outcome.fates == POST
-        posts.append(rows if kept.all() else rows.filter(kept))
-    return pa.concat_tables(posts).to_pandas()
+    settled = settle([Part.of(with_contents(chunk)) for chunk in chunks])
+    return pa.concat_tables(part.rows([POST], POST_COLUMNS) for part in settled).to_pandas()
 
 
 def read_files(

@@ -17,6 +17,8 @@ class Entry:
     """`module:Class`, under `undersong.models`."""
     has_word_table: bool = True
     """Whether word vectors and the embedding mode mean anything to the model."""
+    is_self_contained: bool = False
+    """Whether it learns from the feed alone, with nothing pretrained."""
 
 
 NEURAL = "neural.model:NeuralTopicModel"
@@ -40,17 +42,19 @@ CATALOG = {
     "stc2-lsa": Entry(STC2),
     "stc2-le": Entry(STC2),
     "stc2-lpi": Entry(STC2),
-    "lda": Entry("baselines.lda:Lda", has_word_table=False),
+    "lda": Entry("baselines.lda:Lda", has_word_table=False, is_self_contained=True),
     "ctm": Entry(NEURAL, has_word_table=False),
     "zeroshot-ctm": Entry(NEURAL, has_word_table=False),
-    "kmeans-tf": Entry(BAG_OF_WORDS, has_word_table=False),
-    "kmeans-tfidf": Entry(BAG_OF_WORDS, has_word_table=False),
+    "kmeans-tf": Entry(BAG_OF_WORDS, has_word_table=False, is_self_contained=True),
+    "kmeans-tfidf": Entry(BAG_OF_WORDS, has_word_table=False, is_self_contained=True),
     "kmeans-sentence": Entry("baselines.kmeans_sentence:SentenceKMeans", has_word_table=False),
     "ae": Entry(REDUCED),
-    "lsa": Entry(REDUCED, has_word_table=False),
+    "lsa": Entry(REDUCED, has_word_table=False, is_self_contained=True),
     "le": Entry(REDUCED),
     "lpi": Entry(REDUCED),
-    "para2vec": Entry("baselines.para2vec:ParagraphVectors", has_word_table=False),
+    "para2vec": Entry(
+        "baselines.para2vec:ParagraphVectors", has_word_table=False, is_self_contained=True
+    ),
     "recnn": Entry("baselines.recnn:RecursiveClusterer"),
 }
 

@@ -1,69 +1,58 @@
-"""Which nights are done, so that they run in order and none runs twice."""
+"""Which nights are due. Only a good result closes a night, so any other can be run again."""
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from itertools import dropwhile
 
-from undersong.core.errors import InputError
-from undersong.settings.config import Config
-from undersong.store.result import Draft, Result, Summary
-from undersong.store.stages import Stage
+from undersong.settings.model import ModelSettings
+from undersong.store.state import Night, State
 from undersong.trends.table import DAYS_KEPT
 from undersong.trends.window import Window
 
-
-def require_times(files: Sequence[Stage]) -> None:
-    if undated := [file.notes for file in files if file.notes["undated"]]:
-        raise InputError(
-            f"{undated[0]['path']} has no times, so its posts belong to no night. Name their "
-            "column with --time, or use `undersong run`."
-        )
+ROLLED_BACK = (
+    "Its model was rolled back, and the same posts and settings would give that model again. "
+    "Change either, or retrain with --force."
+)
 
 
-def still_due(planned: list[Window], current: Result | None) -> list[Window]:
-    """The latest published night is due again, in case posts came late. Earlier ones are closed."""
-    done = current.summary["nights"] if current else {}
-    due = [window for window in planned if window.last >= max(done, default="")]
-    if not due and planned[-1].last not in done:
-        raise InputError(
-            f"The night of {max(done)} is published, and nights run in order. "
-            "Backfill in a new workspace."
-        )
-    return due
+def still_due(planned: list[Window], state: State, force: bool) -> list[Window]:
+    """The last good night is due again, in case posts came late."""
+    if planned[-1].last >= state.last_good_night:
+        return [window for window in planned if window.last >= state.last_good_night]
+    return planned if force else list(dropwhile(lambda w: state.is_good(w.last), planned))
 
 
-def identity(config: Config, stages: Mapping[str, Stage], window: Window) -> str:
-    inputs = [stages["validate"].notes["digest"], asdict(window), asdict(config.model)]
+def identity(settings: ModelSettings, digest: str, window: Window) -> str:
+    inputs = [digest, asdict(window), asdict(settings)]
     return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def is_done(current: Result, window: Window, identity: str, force: bool) -> bool:
-    night = current.summary["nights"].get(window.last)
-    if not night or night["identity"] != identity:
+def is_repeat(state: State, day: str, identity: str, is_asked_for: bool, force: bool) -> bool:
+    """Whether running the night again would change nothing."""
+    if day not in state.nights or state.nights[day].identity != identity:
         return False
-    return not force or night["verdict"] == "accepted"
+    if state.is_good(day):  # unless a mistyped date has taken its place
+        return not (is_asked_for and state.stands_in_for)
+    return not force
 
 
-def record(draft: Draft, identity: str) -> Draft:
-    gate = draft.summary["gate"]
-    night = {"identity": identity, "verdict": gate["verdict"], "reason": gate["reason"]}
-    nights = draft.summary["nights"] | {draft.summary["date"]: night}
-    return draft.noting(command="nightly", nights=dict(sorted(nights.items())[-DAYS_KEPT:]))
+def with_night(state: State, day: str, night: Night) -> State:
+    """Later nights are open again: they did not follow from this one."""
+    earlier = sorted((date, past) for date, past in state.nights.items() if date < day)
+    return replace(state, nights=dict([*earlier, (day, night)][-DAYS_KEPT:]))
 
 
-def rolled_back(current: Result, restored: Draft) -> Summary:
+def with_new_model(state: State) -> State:
+    """No night so far would be a repeat."""
+    return replace(state, nights={d: replace(n, identity=None) for d, n in state.nights.items()})
+
+
+def rolled_back(current: State, restored: State) -> State:
     """The undone nights count as refused, so that a retry does not publish their model again."""
-    undone = {"verdict": "refused", "reason": "Its model was rolled back."}
-    kept = restored.summary["nights"]
-    return {
-        day: night
-        if day in kept and night["identity"] in (None, kept[day]["identity"])
-        else night | undone
-        for day, night in current.summary["nights"].items()
-    }
-
-
-def outcome(current: Result, asked: Window) -> Summary:
-    """The published summary, with the verdict of the night that was asked for."""
-    return current.summary | {"night": {"date": asked.last} | current.summary["nights"][asked.last]}
+    nights = dict(restored.nights)
+    for day, night in current.nights.items():
+        if day not in nights or night.identity not in (None, nights[day].identity):
+            is_undone = current.is_good(day)
+            nights[day] = Night("refused", ROLLED_BACK, night.identity) if is_undone else night
+    return replace(restored, nights=nights)

@@ -1,28 +1,31 @@
 """What happened in a night, in a few lines."""
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
+
+from undersong.store.summary import Summary
 
 # Markup, and the dots, colons and at signs that would make an address a link.
 _MARKDOWN = re.compile(r"[\\`*_~\[\]<>&|#$@]|[.:](?=[^\s\d])")
 
 
-def digest(summary: Mapping[str, Any]) -> Iterator[str]:
-    yield "Undersong, {date}: {topics} topics in {rows[posts]:,} posts.".format_map(summary)
-    if summary["gate"]["verdict"] == "refused":
-        yield "Tonight's model was refused and the previous one stays. " + summary["gate"]["reason"]
-    if summary["feed_change"]:
-        yield summary["feed_change_reason"]
-    for signal in summary["signals"]:
-        authors = f" by {signal['authors']:,} authors" if signal["authors"] else ""
+def digest(summary: Summary) -> Iterator[str]:
+    feed, gate, findings = summary.feed, summary.work.gate, summary.findings
+    yield f"Undersong, {feed.date}: {findings.topics} topics in {feed.rows.posts:,} posts."
+    if not gate.is_accepted:
+        yield f"Tonight's model was refused and the previous one stays. {gate.reason}"
+    yield from feed.notices
+    if findings.feed_change_reason:
+        yield findings.feed_change_reason
+    for found in findings.signals:
+        authors = f" by {found.authors:,} authors" if found.authors else ""
         yield (
-            f"{signal['signal'].capitalize()}: {signal['name']} (topic {signal['topic']}), "
-            f"{signal['posts']:,} posts{authors}, {signal['share']:.1%} of the day."
+            f"{found.signal.capitalize()}: {found.name} (topic {found.topic}), "
+            f"{found.posts:,} posts{authors}, {found.share:.1%} of the day."
         )
 
 
-def digest_markdown(summary: Mapping[str, Any]) -> str:
+def digest_markdown(summary: Summary) -> str:
     """A heading and a list, in which a topic's name stays text."""
     headline, *news = (
         _MARKDOWN.sub(r"\\\g<0>", " ".join(line.split())) for line in digest(summary)

@@ -1,105 +1,168 @@
 """Publish a draft: write it aside, record it in MLflow, switch `current`, then move the alias."""
 
 import html
-import shutil
-from datetime import UTC, datetime
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from datetime import UTC, date, datetime
+from functools import partial
+from operator import methodcaller
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 import undersong
-from undersong.core.errors import DamageError
-from undersong.core.parts import write_parts
+from undersong.core.parts import Part, write_parts
 from undersong.core.progress import log
+from undersong.core.topics import ShownId
 from undersong.nightly.digest import digest
-from undersong.nightly.tables import ASSIGNMENT_COLUMNS, Tables
-from undersong.report.morning import write_report
+from undersong.report.morning import write_reports
 from undersong.store.atomic import new_folder, point, write_json
-from undersong.store.result import Draft, Result, Summary
+from undersong.store.erasure import deleted_ids, share
+from undersong.store.locking import new_result_name
+from undersong.store.posts import POST_FILES, Tally, write_posts
+from undersong.store.result import QUOTELESS_REPORT, REPORT, Result, write_typed
+from undersong.store.state import State
+from undersong.store.summary import Findings, Signal, Summary
 from undersong.store.workspace import Workspace
 from undersong.topics import storage
 from undersong.topics.labeller import Labeller
-from undersong.tracking.runs import Tracker
+from undersong.topics.ledger import Ledger
+from undersong.tracking.runs import Run, Tracker
+from undersong.trends.table import measure_trends, merge_topics, remembering, with_history
 
-ARTIFACTS = ("summary.json", "report.html", "topics.parquet")
+TOPIC_COLUMNS = ["topic", "name", "keywords", "posts", "share", "state", "examples"]
 
 
-def release(workspace: Workspace, draft: Draft, tables: Tables) -> Summary:
-    """A draft whose summary has no `mlflow_model_uri` has its model logged, and made champion."""
-    now = datetime.now(UTC)
-    final = workspace.published / now.strftime("%Y%m%dT%H%M%S.%fZ")
-    facts = tables.facts(draft.summary["date"])
-    summary = draft.summary | facts
-    summary |= {
-        "rows": draft.summary["rows"] | facts["rows"],
-        "undersong": undersong.__version__,
-        "workspace": str(workspace.root),
-        "published_at": now.isoformat(timespec="seconds"),
-    }
-    tracker = Tracker(workspace, summary["experiment"])
-    name = " ".join(
-        filter(None, [summary["command"], summary["settings"]["model"], summary["date"]])
-    )
-    with tracker.run(name) as run, new_folder(final) as out:
-        _write_tables(draft, tables, out)
-        summary["mlflow_run_id"] = run.id
-        summary["mlflow_model_uri"] = summary.get("mlflow_model_uri") or run.log_model(
-            out / "model"
-        )
-        write_json(out / "summary.json", summary)
-        _report(out, tables.labeller, summary)
-        run.log_summary(summary, draft.history)
-        run.log_files(out / artifact for artifact in ARTIFACTS)
+@dataclass(frozen=True)
+class Draft:
+    summary: Summary
+    state: State
+    ledger: Ledger
+    labeller: Labeller
+    posts: Sequence[Part] | Result
+    """Under the ids that people see, or a result whose posts and counts stay as they are."""
+    quarantine: Sequence[Part]
+    model_files: Mapping[str, Path]
+    reported: pd.DataFrame | None = None
+    """The trends that nights have reported."""
+    earlier_days: pd.DataFrame | None = None
+    """The trends that this result shows beside its own."""
+    losses: list[dict[str, float]] = field(default_factory=list)
+
+
+def publish(
+    workspace: Workspace,
+    draft: Draft,
+    check: Callable[[Result], list[dict[str, str]]] | None = None,
+) -> Summary:
+    """`check` runs contracts on the written tables. A model that MLflow lacks is logged."""
+    final = workspace.published / new_result_name()
+    labeller = replace(draft.labeller, topics=draft.ledger.naming(draft.labeller.topics))
+    tracker = Tracker(workspace, draft.summary.release.experiment)
+    with new_folder(final) as out:
+        summary = _write_tables(out, draft, labeller)
+        pq.write_table(deleted_ids(workspace), out / "deleted.parquet")
+        if check:
+            contracts = summary.work.contracts + check(Result(out))
+            summary = replace(summary, work=replace(summary.work, contracts=contracts))
+        name = [summary.release.command, summary.training.settings["model"], summary.feed.date]
+        with tracker.run(" ".join(filter(None, name))) as run:
+            model_uri = summary.release.mlflow_model_uri
+            if not model_uri or not tracker.has_model(model_uri):
+                model_uri = run.log_model(out / "model")
+            summary = summary.released(
+                mlflow_run_id=run.id,
+                mlflow_model_uri=model_uri,
+                undersong=undersong.__version__,
+                workspace=str(workspace.root),
+                published_at=datetime.now(UTC).isoformat(timespec="seconds"),
+            )
+            write_json(out / "summary.json", summary.to_json())
+            _report(Result(out), labeller)
+            run.log_summary(summary, draft.losses)
+            _log_without_quotes(run, Result(out))
+        if tracker.is_own:
+            (out / "mlflow-model").symlink_to(os.path.relpath(tracker.model_folder(model_uri), out))
     point(workspace.current, final)
-    tracker.crown(summary["mlflow_model_uri"])
+    tracker.crown(model_uri)
     return summary
 
 
-def mend_alias(workspace: Workspace) -> None:
-    """A crash between switching `current` and moving the alias leaves the alias behind."""
-    if current := Result.current(workspace):
-        Tracker(workspace, current.summary["experiment"]).crown(current.summary["mlflow_model_uri"])
+def renumbered(posts: Sequence[Part], ids: Mapping[Any, ShownId]) -> list[Part]:
+    pairs = pa.table(
+        {"old": list(ids), "new": list(ids.values())}, pa.schema({"old": "int64", "new": "int64"})
+    )
+    return [part.deriving("topic", ["topic"], partial(_renumber, pairs)) for part in posts]
 
 
-def mend_model(workspace: Workspace) -> None:
-    """A published model that a disk or a copy has damaged comes back from MLflow."""
-    if not (current := Result.current(workspace)):
-        return
-    try:
-        storage.require_whole(current.folder / "model")
-    except DamageError:
-        log.warning("The published model is damaged; restoring it from MLflow.")
-        with new_folder(current.folder / "model") as out:
-            tracker = Tracker(workspace, current.summary["experiment"])
-            tracker.fetch_model(current.summary["mlflow_model_uri"], out)
-            if not any(out.iterdir()):
-                raise DamageError(
-                    f"{current.folder / 'model'} is damaged, and MLflow has no copy. Restore it "
-                    "from a backup, or use `undersong rollback`."
-                ) from None
-            storage.require_whole(out)
+def _renumber(pairs: pa.Table, posts: pa.Table) -> pa.ChunkedArray:
+    return pc.coalesce(pairs["new"].take(pc.index_in(posts["topic"], pairs["old"])), posts["topic"])
 
 
-def _report(out: Path, labeller: Labeller, summary: Summary) -> None:
+def _write_tables(out: Path, draft: Draft, labeller: Labeller) -> Summary:
+    ledger, feed, files = draft.ledger, draft.summary.feed, dict(draft.model_files)
+    if isinstance(draft.posts, Result):
+        tally, files = Tally.of(draft.posts), files | draft.posts.files(*POST_FILES)
+    else:
+        tally = write_posts(out, draft.posts, feed.timezone)
+    for name, source in files.items():
+        share(source, out / name)
+    write_parts(out / "quarantine.parquet", map(methodcaller("read"), draft.quarantine))
+
+    topics = tally.beside(labeller.topic_table())
+    topics = topics.assign(state=topics["topic"].map(ledger.state))[TOPIC_COLUMNS]
+    trends = measure_trends(tally.counts, topics["topic"].tolist(), feed.date, ledger.born())
+    trends["signal"] = trends["signal"].mask(trends["topic"].isin(ledger.curation.muted))
+    if draft.earlier_days is not None:
+        trends = with_history(trends, merge_topics(draft.earlier_days, ledger.curation.merged_into))
+    reported = trends[:0] if draft.reported is None else draft.reported
+    tables = {
+        "topics": topics,
+        "trends": trends,
+        "reported": remembering(trends, reported) if draft.state.is_history else reported,
+        "ledger": pd.DataFrame(ledger.entries()),
+    }
+    for name, table in tables.items():
+        table.to_parquet(out / f"{name}.parquet", index=False)
+    write_typed(out / "ledger.json", ledger)
+    write_typed(out / "state.json", draft.state)
+    storage.save(labeller, topics["posts"].tolist(), out / "model")
+    return tally.into(replace(draft.summary, findings=_findings(topics, trends, feed.date)))
+
+
+def _findings(topics: pd.DataFrame, trends: pd.DataFrame, day: str | None) -> Findings:
+    that_day = trends[trends["date"] == date.fromisoformat(day)] if day else trends[:0]
+    found = that_day.dropna(subset="signal").merge(topics[["topic", "name"]])
+    found = found.sort_values("posts", ascending=False)[[f.name for f in fields(Signal)]]
+    change = next(iter(that_day["feed_change"].dropna()), None)
+    signals = [Signal(**signal) for signal in found.to_dict("records")]
+    return Findings(len(topics), {}, signals, change is not None, change)
+
+
+def _report(result: Result, labeller: Labeller) -> None:
     """A page that cannot be drawn must not cost the night its tables."""
     try:
-        write_report(out, labeller)
+        write_reports(result, labeller)
     except OSError:
         raise
     except Exception as error:
         log.warning("The report failed (%s), and has only the digest.", type(error).__name__)
-        lines = html.escape("\n".join(["The full report could not be made.", *digest(summary)]))
-        page = f'<!doctype html><html><meta charset="utf-8"><pre>{lines}</pre></html>'
-        (out / "report.html").write_text(page, "utf-8")
+        lines = "\n".join(["The full report could not be made.", *digest(result.summary)])
+        page = f'<!doctype html><html><meta charset="utf-8"><pre>{html.escape(lines)}</pre></html>'
+        for name in (REPORT, QUOTELESS_REPORT):
+            (result.folder / name).write_text(page, "utf-8")
 
 
-def _write_tables(draft: Draft, tables: Tables, out: Path) -> None:
-    for name, source in draft.files.items():
-        shutil.copyfile(source, out / name)
-    storage.save(tables.labeller, tables.topics["posts"].tolist(), out / "model")
-    assignments = (part.read(ASSIGNMENT_COLUMNS) for part in tables.assignments)
-    write_parts(out / "assignments.parquet", assignments)
-    for name in ("topics", "trends"):
-        getattr(tables, name).to_parquet(out / f"{name}.parquet", index=False)
-    write_json(out / "ledger.json", draft.ledger.to_json())
-    pd.DataFrame(draft.ledger.entries()).to_parquet(out / "ledger.parquet", index=False)
+def _log_without_quotes(run: Run, result: Result) -> None:
+    """More people can read MLflow, and a post that is deleted later cannot be taken out of it."""
+    with TemporaryDirectory() as scratch:
+        report, topics = Path(scratch, REPORT), Path(scratch, "topics.parquet")
+        share(result.folder / QUOTELESS_REPORT, report)
+        result.table("topics").drop(columns="examples").to_parquet(topics, index=False)
+        run.log_files([result.folder / "summary.json", report, topics])

@@ -1,43 +1,66 @@
-"""Send the night's digest to a Slack-compatible webhook. Its address is a secret."""
+"""Tell a Slack-compatible webhook about each night. Its address is a secret."""
 
 import html
-import json
+import logging
 import os
-import time
-from collections.abc import Mapping
-from http.client import HTTPException
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
-from urllib.error import HTTPError
-from urllib.request import Request, urlopen
 
+from undersong.core.errors import InputError, ServiceError, TrainingError
 from undersong.core.progress import log
-from undersong.nightly.digest import digest
 
 VARIABLE = "UNDERSONG_WEBHOOK_URL"
-TIMEOUT_SECONDS = 5
-PAUSES = (0, 1, 3)
+TIMEOUT_SECONDS = 10
+RETRIES: dict[str, Any] = {"total": 5, "backoff_factor": 1, "retry_after_max": 120}
+"""Half a minute of pauses, or as the server asks. Longer would hold up the night for its digest."""
 
 
-def notify(summary: Mapping[str, Any]) -> bool | None:
-    """Whether the digest arrived, or None with no webhook. A failure never fails the night."""
+def send(text: str) -> bool:
+    """False if it should be sent again later. A failure never fails the night."""
     if not (address := os.environ.get(VARIABLE)):
-        return None
+        return True
+    import requests
+    from requests.adapters import HTTPAdapter, Retry
+
+    logging.getLogger("urllib3.connectionpool").setLevel(logging.ERROR)  # it logs the address
     # Slack reads <...> as links and mentions, and these three escapes as plain characters.
-    text = html.escape("\n".join(digest(summary)), quote=False)
-    body = json.dumps({"text": text, "mrkdwn": False, "unfurl_links": False}).encode()
-    for pause in PAUSES:
-        time.sleep(pause)
-        try:
-            urlopen(
-                Request(address, body, {"Content-Type": "application/json"}),
-                timeout=TIMEOUT_SECONDS,
-            ).close()
+    text = html.escape(text, quote=False)
+    body: dict[str, Any] = {"text": text, "mrkdwn": False, "unfurl_links": False}
+    passing = [408, 429, *range(500, 600)]
+    retry = Retry(allowed_methods=None, status_forcelist=passing, raise_on_status=False, **RETRIES)
+    try:
+        with requests.Session() as session:
+            session.mount(address, HTTPAdapter(max_retries=retry))
+            answer = session.post(
+                address, json=body, timeout=TIMEOUT_SECONDS, allow_redirects=False
+            )
+        if 200 <= answer.status_code < 300:
             return True
-        except HTTPError as error:
-            problem = f"HTTP {error.code}"
-            if error.code < 500 and error.code != 429:
-                break
-        except (OSError, HTTPException, ValueError) as error:
-            problem = type(error).__name__  # the error's own text may hold the address
-    log.warning("The webhook did not take the digest (%s).", problem)
+        problem = f"HTTP {answer.status_code}"
+    except (requests.RequestException, ValueError) as error:
+        problem = type(error).__name__  # the error's own text may hold the address
+    log.warning("The webhook did not take the message (%s).", problem)
     return False
+
+
+@contextmanager
+def reporting_failure() -> Iterator[None]:
+    """Once for each failure, however these are nested. Whoever presses Ctrl-C knows already."""
+    try:
+        yield
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:
+        if not any(hasattr(one, "is_reported") for one in (error, error.__cause__)):
+            send(f"Undersong: the night failed. {_without_posts(error)}")
+            error.is_reported = True  # type: ignore[attr-defined]
+        raise
+
+
+def _without_posts(error: BaseException) -> str:
+    """Only Undersong's own messages are known never to quote one."""
+    if isinstance(error, InputError | ServiceError | TrainingError):
+        return str(error)
+    cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else None
+    return f"{cause or type(error).__name__}; see the job's log."

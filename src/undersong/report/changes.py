@@ -57,7 +57,7 @@ class Changes:
         told = self.signals[:MAX_STORIES]
         posts = self.sample[self.sample["topic"].isin([row["topic"] for row in told])]
         on_the_day = local_days(posts["time"], self.window.zone) == self.window.last
-        examples = choose_examples([posts[on_the_day]])
+        examples = choose_examples(posts[on_the_day])
         return [
             row
             | {"heights": self.lead_up.heights(row["topic"], 100)}

@@ -1,7 +1,6 @@
 """The morning report: what changed, every topic, and how the run went."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from undersong.report.lineage import Lineage
 from undersong.report.page import Page, render_page
 from undersong.report.sampling import sample_posts
 from undersong.report.timeline import Timeline
-from undersong.store.atomic import read_json
+from undersong.store.result import QUOTELESS_REPORT, REPORT, Result
 from undersong.topics.labeller import Labeller
 from undersong.trends.window import Window
 
@@ -22,39 +21,32 @@ RELATED = 3
 SPARK_HEIGHT = 24
 
 
-def write_report(result: Path, labeller: Labeller) -> None:
-    """Add `report.html` to a folder with the published tables, whose ids `labeller` gives."""
-    summary = read_json(result / "summary.json")
-    days = summary["window"]
-    topics, trends, ledger = (
-        pd.read_parquet(result / f"{name}.parquet") for name in ("topics", "trends", "ledger")
-    )
-    html = render_report(
+def write_reports(result: Result, labeller: Labeller) -> None:
+    """Add the report and its copy without quotes to a result, whose ids `labeller` gives."""
+    summary, topics, ledger = result.summary, result.table("topics"), result.table("ledger")
+    context = report_context(
         labeller,
         topics[topics["state"] != "muted"],
-        trends,
-        sample_posts(result / "assignments.parquet"),
-        summary["rows"]["posts"],
-        Window(days[0], days[1], summary["timezone"]) if days else None,
-        summary=summary,
-        lineage=Lineage(ledger),
+        result.table("trends"),
+        sample_posts(result.folder / "assignments.parquet"),
+        summary.feed.rows.posts,
+        summary.feed.days,
     )
-    Page(html).save(result / "report.html")
+    context |= {"summary": summary.to_json(), "lineage": Lineage(ledger)}
+    for name, quoting in ((REPORT, True), (QUOTELESS_REPORT, False)):
+        Page(render_page("morning", **context | {"quoting": quoting})).save(result.folder / name)
 
 
-def render_report(
+def report_context(
     labeller: Labeller,
     topics: pd.DataFrame,
     trends: pd.DataFrame,
     sample: pd.DataFrame,
     posts: int,
     window: Window | None,
-    *,
     parts: Sequence[str] = PARTS,
-    summary: Mapping[str, Any] | None = None,
-    lineage: Lineage | None = None,
-) -> str:
-    """A notebook has no `summary` or `lineage`, and may ask for a single one of the `parts`."""
+) -> dict[str, Any]:
+    """For `templates/morning.html`. A notebook may ask for a single one of the `parts`."""
     topics = topics.sort_values("posts", ascending=False, kind="stable")
     ids, rows = topics["topic"].tolist(), topics.to_dict("records")
     daily = Timeline.daily(trends, ids)
@@ -72,18 +64,18 @@ def render_report(
             row |= {"group": group, "shade": shade, "related": [ids[other] for other in near]}
             row["today"] = changes and changes.topics.get(row["topic"])
             row["spark"] = timeline and _spark(timeline.heights(row["topic"], SPARK_HEIGHT))
-    return render_page(
-        "morning",
-        parts=parts,
-        summary=summary,
-        lineage=lineage,
-        posts=posts,
-        window=window,
-        topics=dict(zip(ids, rows, strict=True)),
-        changes=changes,
-        timeline=timeline and timeline.to_json(trends),
-        points=points,
-    )
+    return {
+        "parts": parts,
+        "quoting": True,
+        "summary": None,
+        "lineage": None,
+        "posts": posts,
+        "window": window,
+        "topics": dict(zip(ids, rows, strict=True)),
+        "changes": changes,
+        "timeline": timeline and timeline.to_json(trends),
+        "points": points,
+    }
 
 
 def _by_size(groups: np.ndarray, posts: np.ndarray) -> pd.Series:

@@ -1,18 +1,22 @@
 """The report and its charts for a model in memory, without a workspace."""
 
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from undersong.core.errors import InputError
-from undersong.report.morning import PARTS, render_report
-from undersong.report.page import Page
+from undersong.report.morning import PARTS, report_context
+from undersong.report.page import Page, render_page
+from undersong.store.posts import Tally
 from undersong.text.clean import as_column, clean
 from undersong.topics.examples import MAX_CHARACTERS, choose_examples
 from undersong.topics.labeller import Labeller
+from undersong.trends.counting import count_posts
 from undersong.trends.table import measure_trends
-from undersong.trends.window import Window
+from undersong.trends.window import count_days, period
 
 HEIGHTS = {None: 800, "trends": 520, "map": 720, "groups": 520}
 Column = Iterable[Any] | None
@@ -30,21 +34,20 @@ def draw(
     posts = labeller.assign(clean(column)).assign(text=pd.array(column, dtype="str"))
     posts["time"] = _wall_clock(_beside(posts, "times", times))
     posts["author"] = _beside(posts, "authors", authors).astype("str")
-    topics = labeller.topic_table(labeller.count_posts(posts["topic"].to_numpy()))
-    ids, examples = topics["topic"].tolist(), choose_examples([posts])
-    topics["share"] = topics["posts"] / max(len(posts), 1)
-    topics["examples"] = [examples.get(topic, []) for topic in ids]
-    trends = measure_trends([posts], ids, "UTC", born=[])
-    days = trends["date"].astype("str")
-    if part == "trends" and days.nunique() < 2:
+    tally = Tally(count_posts([pa.table(posts)], "UTC"), choose_examples(posts))
+    topics = tally.beside(labeller.topic_table())
+    window = period(count_days(posts["time"], "UTC"), "UTC", datetime.now(UTC))
+    trends = measure_trends(
+        tally.counts, topics["topic"].tolist(), window.last if window else None, []
+    )
+    if part == "trends" and trends["date"].nunique() < 2:
         raise InputError("Trends need posts from two days or more.")
     if part == "map" and not topics["posts"].any():
         raise InputError("None of these texts has a topic, so there is nothing to map.")
-    window = Window(days.min(), days.max(), "UTC") if len(days) else None
     sample = posts.assign(text=posts["text"].str[: MAX_CHARACTERS + 1])
     parts = [part] if part else PARTS
-    html = render_report(labeller, topics, trends, sample, len(posts), window, parts=parts)
-    return Page(html, HEIGHTS[part])
+    context = report_context(labeller, topics, trends, sample, len(posts), window, parts)
+    return Page(render_page("morning", **context), HEIGHTS[part])
 
 
 def _beside(posts: pd.DataFrame, name: str, values: Column) -> pd.Series:

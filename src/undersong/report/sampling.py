@@ -9,8 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from undersong.feeds.settling.hashing import hash_rows
-from undersong.text.clean import as_column
 from undersong.topics.examples import MAX_CHARACTERS
 
 COLUMNS = ["time", "text", "topic", "confidence"]
@@ -30,7 +28,9 @@ def sample_posts(assignments: Path) -> pd.DataFrame:
 def thin_out(posts: pd.DataFrame, count: int) -> pd.DataFrame:
     """Distinct texts by hash, in proportion to the topics' sizes but with more of small ones."""
     posts = posts.drop_duplicates("text")  # copies would stand side by side
-    shuffled = posts.iloc[np.argsort(hash_rows(pa.chunked_array([as_column(posts["text"])])))]
+    shuffled = posts.iloc[
+        np.argsort(pd.util.hash_array(posts["text"].to_numpy(), categorize=False))
+    ]
     topics = shuffled.groupby("topic")["topic"]
     weights = topics.transform("size") + len(posts) / max(topics.ngroups, 1) / 4
     turns = (topics.cumcount() / weights).to_numpy()

@@ -9,19 +9,48 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+READY = ".ready"
+"""Ends the name of a folder that is whole, and about to replace the one of its name."""
+
 
 @contextmanager
 def new_folder(final: Path) -> Iterator[Path]:
     aside = final.with_name(f".{final.name}-{uuid4().hex[:8]}")
     aside.mkdir(parents=True)
+    remove(final.with_name(final.name + READY))
     try:
         yield aside
         for path in aside.rglob("*"):
-            _flush(path)
-        shutil.rmtree(final, ignore_errors=True)
-        aside.rename(final)
+            if not path.is_symlink():
+                _flush(path)
+        _take_over(aside.rename(final.with_name(final.name + READY)))
     finally:
         shutil.rmtree(aside, ignore_errors=True)
+
+
+@contextmanager
+def new_file(final: Path) -> Iterator[Path]:
+    aside = final.with_name(f".{final.name}.new")
+    aside.unlink(missing_ok=True)
+    yield aside
+    _flush(aside)
+    aside.replace(final)
+
+
+def recover(folder: Path) -> None:
+    """Finish the changes in `folder` that a kill cut short, or take them back."""
+    for ready in folder.glob(f"*{READY}"):
+        _take_over(ready)
+    for half_written in folder.glob(".*"):
+        remove(half_written)
+
+
+def remove(path: Path) -> None:
+    """A folder is hidden first, so that a kill cannot leave half of it in sight."""
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path.rename(path.with_name(f".{uuid4().hex}")), ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def point(link: Path, target: Path) -> None:
@@ -29,20 +58,24 @@ def point(link: Path, target: Path) -> None:
     aside = link.with_name(f".{link.name}.new")
     aside.unlink(missing_ok=True)
     aside.symlink_to(target.relative_to(link.parent))
-    if link.is_dir() and not link.is_symlink():  # a copied workspace, whose link was followed
-        link.rename(target.with_name(f"copied-{uuid4().hex[:8]}"))
     aside.replace(link)
     _flush(link.parent)
 
 
 def write_json(path: Path, content: object) -> None:
-    aside = path.with_name(f".{path.name}.new")
-    aside.write_text(json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False), "utf-8")
-    aside.replace(path)
+    with new_file(path) as aside:
+        text = json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False)
+        aside.write_text(text, "utf-8")
 
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
+
+
+def _take_over(ready: Path) -> None:
+    final = ready.with_name(ready.name.removesuffix(READY))
+    remove(final)
+    ready.rename(final)
 
 
 def _flush(path: Path) -> None:

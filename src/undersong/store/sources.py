@@ -9,6 +9,8 @@ from undersong.contracts.suites import find_suites
 from undersong.embeddings.names import vector_file
 from undersong.feeds.files.finding import find_files
 from undersong.feeds.files.locations import File
+from undersong.feeds.files.remote import require_no_credentials
+from undersong.models import catalog
 from undersong.settings.config import Config
 
 
@@ -23,6 +25,8 @@ class Sources:
 
     @classmethod
     def find(cls, inputs: Sequence[str], config: Config) -> Self:
+        catalog.entry(config.model.model)
+        require_no_credentials([*inputs, str(config.reference)])
         files = find_files(inputs, any_name=bool(config.feed.format))
         local = [vector_file(config.model.vectors), Path(config.model.encoder)]
         return cls(

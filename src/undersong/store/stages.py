@@ -8,7 +8,7 @@ from dataclasses import dataclass, is_dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import undersong
 from undersong.feeds.files.locations import Zipped
@@ -17,8 +17,9 @@ from undersong.store.atomic import new_folder, read_json, write_json
 
 MANIFEST = "stage.json"
 LIBRARIES = (
-    "chardet gensim great-expectations icu4py numpy pandas py3langid pyarrow python-calamine "
-    "scikit-learn scipy sentence-transformers simplemma stopwordsiso torch transformers"
+    "chardet duckdb gensim great-expectations icu4py numpy pandas py3langid pyarrow "
+    "python-calamine scikit-learn scipy sentence-transformers simplemma stopwordsiso "
+    "torch transformers"
 )
 
 Notes = dict[str, Any]
@@ -37,12 +38,15 @@ class Stage:
         return self.folder / file
 
 
+Stages = dict[str, Stage]
+"""The stages so far, by name."""
+
+
 def reuse_or_build(
     stages: Path, name: str, inputs: Sequence[object], build: Callable[[Path], Notes]
 ) -> Stage:
     started = time.monotonic()
-    key = json.dumps([code_digest(), inputs], default=_fingerprint, sort_keys=True)
-    folder = stages / f"{name}-{hashlib.sha256(key.encode()).hexdigest()[:20]}"
+    folder = stages / f"{name}-{key_of(inputs)}"
     reused = _is_whole(folder)
     if not reused:
         with new_folder(folder) as aside:
@@ -50,6 +54,20 @@ def reuse_or_build(
     folder.touch()  # retention goes by when a stage was last used
     notes = read_json(folder / MANIFEST)["notes"]
     return Stage(name, folder, notes, round(time.monotonic() - started, 2), reused)
+
+
+@runtime_checkable
+class Named(Protocol):
+    """A stage or a delivery: its folder's name stands for its content."""
+
+    @property
+    def folder(self) -> Path: ...
+
+
+def key_of(inputs: Sequence[object]) -> str:
+    """Other code or libraries may give another result, so they count as inputs."""
+    key = json.dumps([code_digest(), inputs], default=_fingerprint, sort_keys=True)
+    return hashlib.sha256(key.encode()).hexdigest()[:20]
 
 
 def content_digest(path: Path) -> str:
@@ -61,10 +79,10 @@ def content_digest(path: Path) -> str:
 
 
 def _fingerprint(value: object) -> object:
-    if isinstance(value, Stage):
+    if isinstance(value, Named):
         return value.folder.name
     if isinstance(value, Path):
-        return [str(value), content_digest(value)]
+        return [value.name, content_digest(value)]  # not its place: a workspace may be moved
     if isinstance(value, Remote | Zipped):
         return [str(value), value.version]
     if is_dataclass(value) and not isinstance(value, type):

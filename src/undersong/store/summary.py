@@ -1,76 +1,167 @@
-"""The parts of `summary.json` that come from a run's stages."""
+"""What a result says about itself. `summary.json` has the fields of its five parts side by side."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
-from datetime import date
+from dataclasses import asdict, dataclass, field, fields, replace
+from typing import Any, Literal, Self
 
-import pandas as pd
+from pydantic import TypeAdapter
 
-from undersong.settings.config import Config
-from undersong.store.result import Result, Summary
-from undersong.store.stages import Stage
+from undersong.core.topics import ShownId
 from undersong.trends.window import Window
 
-
-def feed_facts(config: Config, stages: Mapping[str, Stage], window: Window | None) -> Summary:
-    ingested, validated = stages["ingest"].notes, stages["validate"].notes
-    rows = validated["rows"] | {"outside_window": ingested["outside_window"]}
-    rows["read"] += rows["outside_window"]
-    return {
-        "date": window and window.last,
-        "window": window and [window.first, window.last],
-        "timezone": config.feed.timezone,
-        "experiment": config.experiment,
-        "data": {"files": ingested["files"], "digest": validated["digest"]},
-        "rows": rows | {"excluded": rows["read"] - rows["posts"]},
-        "quarantine": validated["quarantine"],
-        "contracts": [
-            result for stage in stages.values() for result in stage.notes.get("contracts", [])
-        ],
-        "stages": {
-            name: {"seconds": stage.seconds, "reused": stage.reused, "folder": stage.folder.name}
-            for name, stage in stages.items()
-        },
-    }
+Json = dict[str, Any]
 
 
-def model_facts(
-    config: Config, stages: Mapping[str, Stage], champion: Result | None, window: Window | None
-) -> Summary:
-    trained = stages["train"]
-    nights = champion.summary["nights"] if champion else {}
-    previous = champion and champion.folder.name
-    if champion and champion.summary["model"]["stage"] == trained.folder.name:
-        previous = champion.summary["previous"]  # the same model again is nothing to roll back to
-    return {
-        "settings": asdict(config.model),
-        "model": {
-            "stage": trained.folder.name,
-            "date": window and window.last,
-            "encoder": trained.notes["encoder"],
-            "languages": stages["lemmatise"].notes["languages"],
-            "training_texts": stages["clean"].notes["training_texts"],
-        },
-        "coverage": stages["vocabulary"].notes["coverage"],
-        "metrics": stages["evaluate"].notes["metrics"],
-        "gate": {"verdict": "accepted", "reason": "Every contract holds."},
-        "drift": {},
-        "previous": previous,
-        # With another model published, no earlier night counts as a repeat.
-        "nights": {day: night | {"identity": None} for day, night in nights.items()},
-    }
+@dataclass(frozen=True)
+class Rows:
+    """`read = posts + excluded`, and `posts = assigned + unassigned`."""
+
+    read: int
+    posts: int
+    quarantined: int = 0
+    duplicates: int = 0
+    deleted: int = 0
+    skipped: int = 0
+    outside_window: int = 0
+    excluded: int = 0
+    assigned: int = 0
+    unassigned: int = 0
+
+    def counted(self, posts: int, assigned: int) -> Self:
+        """Posts that have gone since they were gathered were deleted."""
+        return replace(
+            self,
+            posts=posts,
+            deleted=self.deleted + self.posts - posts,
+            excluded=self.read - posts,
+            assigned=assigned,
+            unassigned=posts - assigned,
+        )
 
 
-def period_of(stages: Mapping[str, Stage], zone: str) -> Window | None:
-    if not (ends := stages["validate"].notes["period"]):
-        return None
-    first, last = (str(pd.Timestamp(end).tz_convert(zone).date()) for end in ends)
-    return Window(first, last, zone)
+@dataclass(frozen=True)
+class Data:
+    files: list[Json]
+    """What was inferred about each."""
+    digest: str
 
 
-def already_reported(champion: Result | None, window: Window | None) -> pd.DataFrame | None:
-    """The published trends, less the day that is being done again."""
-    if not champion:
-        return None
-    trends = champion.table("trends")
-    return trends[trends["date"] != date.fromisoformat(window.last)] if window else trends
+@dataclass(frozen=True)
+class Feed:
+    """The posts that a result is about."""
+
+    date: str | None
+    window: tuple[str, str] | None
+    timezone: str
+    data: Data
+    rows: Rows
+    quarantine: dict[str, int]
+    notices: list[str] = field(default_factory=list)
+    """Sentences about the feed that someone should read."""
+
+    @property
+    def days(self) -> Window | None:
+        return Window(*self.window, self.timezone) if self.window else None
+
+
+@dataclass(frozen=True)
+class Model:
+    stage: str
+    date: str | None
+    encoder: str
+    languages: list[str]
+    training_texts: int
+
+
+@dataclass(frozen=True)
+class Training:
+    """It goes with a model for as long as that is the champion."""
+
+    settings: Json
+    model: Model
+    coverage: Json
+
+
+@dataclass(frozen=True)
+class Verdict:
+    verdict: Literal["accepted", "refused"]
+    reason: str
+    challenger: dict[str, float] | None = None
+    champion: dict[str, float] | None = None
+
+    @property
+    def is_accepted(self) -> bool:
+        return self.verdict == "accepted"
+
+
+@dataclass(frozen=True)
+class StageUse:
+    seconds: float
+    reused: bool
+    folder: str
+
+
+@dataclass(frozen=True)
+class Work:
+    """What was done and measured on the way to a result."""
+
+    gate: Verdict
+    metrics: dict[str, float | None]
+    drift: dict[str, float | None]
+    contracts: list[dict[str, str]]
+    stages: dict[str, StageUse]
+
+
+@dataclass(frozen=True)
+class Signal:
+    signal: str
+    topic: ShownId
+    name: str
+    posts: int
+    authors: int | None
+    share: float
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What the tables say, and say of their last day."""
+
+    topics: int = 0
+    statuses: dict[str, int] = field(default_factory=dict)
+    signals: list[Signal] = field(default_factory=list)
+    feed_change: bool = False
+    feed_change_reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Release:
+    command: str
+    experiment: str
+    prefect_flow_run_id: str | None = None
+    mlflow_model_uri: str = ""
+    """Empty until the model is logged."""
+    mlflow_run_id: str = ""
+    undersong: str = ""
+    workspace: str = ""
+    published_at: str = ""
+
+
+@dataclass(frozen=True)
+class Summary:
+    feed: Feed
+    training: Training
+    work: Work
+    release: Release
+    findings: Findings = Findings()
+
+    def to_json(self) -> Json:
+        parts = TypeAdapter(Summary).dump_python(self, mode="json").values()
+        gate = {key: value for key, value in asdict(self.work.gate).items() if value is not None}
+        return {key: value for part in parts for key, value in part.items()} | {"gate": gate}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        return TypeAdapter(cls).validate_python({part.name: stored for part in fields(cls)})
+
+    def released(self, **changes: Any) -> Self:
+        return replace(self, release=replace(self.release, **changes))

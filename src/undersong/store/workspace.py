@@ -1,149 +1,65 @@
-"""A workspace's layout, and the lock that lets one run at a time change it."""
+"""A workspace's layout. Everything in it is found from its root, so it can be moved or copied."""
 
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from undersong.core.errors import InputError
 from undersong.feeds.files.finding import WORKSPACE_MARKER
-from undersong.store.atomic import read_json, write_json
+from undersong.store.atomic import read_json
 
-FORMAT_VERSION = 1
-LOCK = ".undersong.lock"
-OWN_NAMES = (
-    "current",
-    "published",
-    "stages",
-    "prefect",
-    "mlflow.db",
-    "mlartifacts",
-    "comparisons",
-    "synthetic-feed.parquet",
-)
+FORMAT_VERSION = 2
+
+
+@dataclass(frozen=True)
+class _Place:
+    name: str
+
+    def __get__(self, workspace: "Workspace", owner: type) -> Path:
+        return workspace.root / self.name
 
 
 @dataclass(frozen=True)
 class Workspace:
     root: Path
 
-    @property
-    def current(self) -> Path:
-        return self.root / "current"
+    marker = _Place(WORKSPACE_MARKER)
+    current = _Place("current")
+    published = _Place("published")
+    deliveries = _Place("deliveries")
+    tombstones = _Place("tombstones.parquet")
+    stages = _Place("stages")
+    comparisons = _Place("comparisons")
+    announced = _Place(".undersong.announced")  # names the last result whose digest was sent
+    demo_feed = _Place("synthetic-feed.parquet")
+    prefect_home = _Place("prefect")
+    mlflow_database = _Place("mlflow.db")
+    mlflow_artifacts = _Place("mlartifacts")
 
-    @property
-    def published(self) -> Path:
-        return self.root / "published"
+    def own_paths(self) -> list[Path]:
+        places = vars(Workspace).values()
+        return [self.root / place.name for place in places if isinstance(place, _Place)]
 
-    @property
-    def announced(self) -> Path:
-        """Names the last result whose digest was sent."""
-        return self.root / ".undersong.announced"
+    def format_version(self) -> int | None:
+        """None for a folder that is no workspace yet."""
+        version: int | None = None
+        if self.marker.is_file():
+            version = read_json(self.marker)["format_version"]
+        if version and version > FORMAT_VERSION:
+            raise InputError(
+                f"The workspace {self.root} has format version {version}, and this Undersong "
+                f"reads up to {FORMAT_VERSION}. Upgrade Undersong."
+            )
+        return version
 
-    @property
-    def stages(self) -> Path:
-        return self.root / "stages"
-
-    @property
-    def comparisons(self) -> Path:
-        return self.root / "comparisons"
-
-    @property
-    def demo_feed(self) -> Path:
-        return self.root / "synthetic-feed.parquet"
-
-    @property
-    def prefect_home(self) -> Path:
-        return self.root / "prefect"
-
-    @property
-    def mlflow_database(self) -> Path:
-        return self.root / "mlflow.db"
-
-    @property
-    def mlflow_artifacts(self) -> Path:
-        return self.root / "mlartifacts"
+    def result_folders(self) -> list[Path]:
+        """Oldest first."""
+        return sorted(self.published.glob("[0-9]*Z"))
 
     def published_result(self) -> Path:
-        """The folder that `current` names now, which later runs leave as it is."""
-        self._check_format()
+        """The folder that `current` names now."""
+        self.format_version()
         if not self.current.exists():
             raise InputError(
                 f"Nothing is published in {self.root} yet. Start with `undersong run`."
             )
         return self.current.resolve()
-
-    @contextmanager
-    def changing(self) -> Iterator[None]:
-        """Hold the lock. If the input turns out to be wrong, take back what was added."""
-        self._check_format()
-        new_folders = [folder for folder in (self.root, *self.root.parents) if not folder.exists()]
-        with self._locked() as outermost:
-            if not outermost:  # a command holds the lock around its flow
-                yield
-                return
-            before = {*self.root.iterdir(), *self.stages.glob("*")}
-            is_new, published = self._adopt(), self.current.resolve()
-            try:
-                yield
-            except InputError:
-                if self.current.resolve() != published:  # a backfill's earlier nights stand
-                    raise
-                ours = (
-                    [self.root / name for name in (*OWN_NAMES, WORKSPACE_MARKER)] if is_new else []
-                )
-                for added in {*self.stages.glob("*"), *ours} - before:
-                    _delete(added)
-                if is_new:
-                    _delete(self.root / LOCK)
-                    for folder in new_folders:
-                        with suppress(OSError):  # something else has been put there
-                            folder.rmdir()
-                raise
-
-    @contextmanager
-    def _locked(self) -> Iterator[bool]:
-        try:
-            self.root.mkdir(parents=True, exist_ok=True)
-            lock = FileLock(self.root.resolve() / LOCK, timeout=0, is_singleton=True)
-            lock.acquire()
-        except Timeout:
-            raise InputError(f"Another run is using the workspace {self.root}.") from None
-        except OSError as error:
-            raise InputError(f"Cannot use {self.root} as a workspace: {error.strerror}.") from error
-        try:
-            yield lock.lock_counter == 1
-        finally:
-            lock.release()
-
-    def _adopt(self) -> bool:
-        """Mark the folder as a workspace, or clear what a killed run left. True if it is new."""
-        marker = self.root / WORKSPACE_MARKER
-        if marker.exists():
-            for half_written in (*self.stages.glob(".*"), *self.published.glob(".*")):
-                _delete(half_written)
-            return False
-        if taken := [name for name in OWN_NAMES if (self.root / name).exists()]:
-            raise InputError(
-                f"{self.root} is not a workspace, yet holds {taken[0]!r}. Choose another folder."
-            )
-        write_json(marker, {"format_version": FORMAT_VERSION})
-        return True
-
-    def _check_format(self) -> None:
-        marker = self.root / WORKSPACE_MARKER
-        if marker.is_file() and (version := read_json(marker)["format_version"]) > FORMAT_VERSION:
-            raise InputError(
-                f"The workspace {self.root} has format version {version}, and this Undersong "
-                f"reads up to {FORMAT_VERSION}. Upgrade Undersong."
-            )
-
-
-def _delete(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path, ignore_errors=True)
-    else:
-        path.unlink(missing_ok=True)

@@ -1,8 +1,5 @@
 """Pick the posts that show what a topic is about."""
 
-from collections.abc import Iterable
-from functools import reduce
-
 import pandas as pd
 
 from undersong.text.clean import clean
@@ -13,10 +10,15 @@ MAX_CHARACTERS = 400
 MAX_SHARED_WORDS = 0.5
 
 
-def choose_examples(parts: Iterable[pd.DataFrame]) -> dict[int, list[str]]:
+def choose_examples(posts: pd.DataFrame) -> dict[int, list[str]]:
     """Each topic's surest posts that differ from each other."""
-    surest = reduce(lambda some, more: _surest(pd.concat([some, more])), map(_surest, parts))
-    return {int(topic): _distinct(texts) for topic, texts in surest.groupby("topic")["text"]}
+    by_topic = _surest(posts).groupby("topic")["text"]
+    return {int(topic): _distinct(texts) for topic, texts in by_topic}
+
+
+def add_candidates(so_far: pd.DataFrame | None, posts: pd.DataFrame) -> pd.DataFrame:
+    """All that `choose_examples` needs of the parts up to this one."""
+    return _surest(pd.concat([so_far, _surest(posts[["topic", "confidence", "text"]])]))
 
 
 def _surest(posts: pd.DataFrame) -> pd.DataFrame:

@@ -78,16 +78,14 @@ class Labeller:
         counts = np.bincount(labels[labels != NO_TOPIC], minlength=max(self.topics.ids) + 1)
         return counts[list(dict.fromkeys(self.topics.ids))].tolist()
 
-    def topic_table(self, posts: list[int]) -> pd.DataFrame:
+    def topic_table(self) -> pd.DataFrame:
         """One row per id, in the model's order. Merged topics take their keywords in turns."""
         topics = self.topics
         rows = pd.DataFrame(
             {"topic": topics.ids, "name": topics.names, "keywords": topics.keywords}
         )
-        table = (
-            rows.groupby(["topic", "name"], sort=False)["keywords"].apply(_in_turns).reset_index()
-        )
-        return table.assign(posts=posts)
+        by_id = rows.groupby(["topic", "name"], sort=False)
+        return by_id["keywords"].apply(_in_turns).reset_index()
 
     def _weigh(self, texts: pa.Array) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """The rows that the model recognises and their topic weights, a chunk at a time."""

@@ -1,11 +1,11 @@
 """Every topic that a workspace has ever had, under an id that is never reused."""
 
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from undersong.core.errors import InputError
-from undersong.core.topics import name_from
+from undersong.core.topics import ShownId, TopicId, Topics, name_from
 
 LIVE_STATES = ("new", "continued", "split", "returned")
 MAX_NAME_LENGTH = 200
@@ -31,27 +31,53 @@ class Record:
 class Curation:
     """What analysts have decided. It outlasts retraining and rollback."""
 
-    names: dict[int, str] = field(default_factory=dict)
-    merged_into: dict[int, int] = field(default_factory=dict)
-    muted: list[int] = field(default_factory=list)
+    names: dict[ShownId, str] = field(default_factory=dict)
+    merged_into: dict[TopicId, ShownId] = field(default_factory=dict)
+    muted: list[ShownId] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Ledger:
-    records: dict[int, Record] = field(default_factory=dict)
-    rows: list[int] = field(default_factory=list)
+    records: dict[TopicId, Record] = field(default_factory=dict)
+    rows: list[TopicId] = field(default_factory=list)
     """The id of each of the published model's topics."""
     curation: Curation = field(default_factory=Curation)
+    set_aside: list[TopicId] = field(default_factory=list)
+    """The topics of other feeds that the workspace has seen. Only if they return are they shown."""
 
-    def shown_as(self, topic: int) -> int:
-        """The id that readers see, after analysts' merges."""
-        return self.curation.merged_into.get(topic, topic)
+    def shown_as(self, topic: TopicId) -> ShownId:
+        return self.curation.merged_into.get(topic, ShownId(topic))
 
-    def name(self, topic: int) -> str:
-        return self.curation.names.get(topic) or name_from(self.records[topic].keywords)
+    def name(self, topic: TopicId) -> str:
+        return self.curation.names.get(ShownId(topic)) or name_from(self.records[topic].keywords)
+
+    def naming(self, topics: Topics) -> Topics:
+        """The published model's topics, under the ids and names that people see."""
+        ids = list(map(self.shown_as, self.rows))
+        return replace(topics, ids=ids, names=list(map(self.name, ids)))
+
+    def state(self, topic: ShownId) -> str:
+        """A topic that analysts merged others into goes on for as long as any of them does."""
+        record = self.records[topic]
+        return (
+            "muted"
+            if topic in self.curation.muted
+            else record.state
+            if record.is_live
+            else "continued"
+        )
+
+    def born(self) -> list[ShownId]:
+        """Those that are news tonight. On a feed's first night, none is."""
+        states = {topic: self.state(topic) for topic in map(self.shown_as, self.rows)}
+        known = (r for topic, r in self.records.items() if topic not in self.set_aside)
+        if all(record.state == "new" for record in known):
+            return []
+        return [topic for topic, state in states.items() if state in ("new", "split", "returned")]
 
     def entries(self) -> Iterator[dict[str, Any]]:
-        for topic, record in sorted(self.records.items()):
+        for topic in sorted(self.records.keys() - self.set_aside):
+            record = self.records[topic]
             yield {
                 "topic": topic,
                 "name": self.name(topic),
@@ -68,20 +94,20 @@ class Ledger:
             raise InputError(f"A name needs 1 to {MAX_NAME_LENGTH} characters.")
         return self._curate(names=self.curation.names | {self._shown(topic): name})
 
-    def merge(self, target: int, others: list[int]) -> Self:
-        target = self._shown(target)
-        absorbed = set(map(self._shown, others)) - {target}
+    def merge(self, target: int, others: Sequence[int]) -> Self:
+        heir = self._shown(target)
+        absorbed = set(map(self._shown, others)) - {heir}
         if not absorbed:
             raise InputError("Name at least two different topics to merge.")
-        if set(map(self.shown_as, self.rows)) <= {target, *absorbed}:
+        if set(map(self.shown_as, self.rows)) <= {heir, *absorbed}:
             raise InputError("That would leave a single topic, and a merge cannot be undone.")
         earlier = {
-            topic: target if into in absorbed else into
+            topic: heir if into in absorbed else into
             for topic, into in self.curation.merged_into.items()
         }
-        return self._curate(merged_into=earlier | dict.fromkeys(absorbed, target))
+        return self._curate(merged_into=earlier | dict.fromkeys(absorbed, heir))
 
-    def mute(self, topics: list[int], muted: bool = True) -> Self:
+    def mute(self, topics: Sequence[int], muted: bool = True) -> Self:
         named, before = set(map(self._shown, topics)), set(self.curation.muted)
         return self._curate(muted=sorted(before | named if muted else before - named))
 
@@ -100,24 +126,20 @@ class Ledger:
             for topic, record in self.records.items()
             if topic not in earlier.records
         }
-        return replace(self, records=earlier.records | born_since, rows=earlier.rows)
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> Self:
-        def by_id(mapping: dict[str, Any]) -> dict[int, Any]:
-            return {int(topic): value for topic, value in mapping.items()}
-
-        curation = stored["curation"]
-        return cls(
-            {topic: Record(**record) for topic, record in by_id(stored["records"]).items()},
-            stored["rows"],
-            Curation(by_id(curation["names"]), by_id(curation["merged_into"]), curation["muted"]),
+        is_same_feed = set(earlier.rows).isdisjoint(self.set_aside)
+        set_aside = earlier.set_aside + ([] if is_same_feed else list(born_since))
+        return replace(
+            self, records=earlier.records | born_since, rows=earlier.rows, set_aside=set_aside
         )
 
-    def _shown(self, topic: int) -> int:
+    def after(self, earlier: "Ledger", shares_posts: bool) -> Self:
+        """With neither a post nor a topic in common with the `earlier`, this is another feed."""
+        is_same_feed = shares_posts or not set(self.rows).isdisjoint(earlier.rows)
+        others = self.set_aside if is_same_feed else earlier.records
+        return replace(self, set_aside=sorted(set(others) - set(self.rows)))
+
+    def _shown(self, typed: int) -> ShownId:
+        topic = TopicId(typed)
         if topic not in self.records:
             raise InputError(f"There is no topic {topic}. See `undersong topics list`.")
         return self.shown_as(topic)
@@ -126,6 +148,6 @@ class Ledger:
         return replace(self, curation=replace(self.curation, **changes))
 
 
-def moved(record: Record, date: str | None, state: str, other: int | None = None) -> Record:
+def moved(record: Record, date: str | None, state: str, other: TopicId | None = None) -> Record:
     event = [] if state == "continued" else [{"date": date, "state": state, "other": other}]
     return replace(record, state=state, history=record.history + event)

@@ -1,22 +1,27 @@
 """Decide which of tonight's topics are yesterday's. It needs only assignments and top words."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from undersong.core.topics import Topics, top_word_ids
+from undersong.core.database import database, load
+from undersong.core.parts import Part
+from undersong.core.topics import Row, TopicId, Topics, top_word_ids
 from undersong.core.vocabulary import Vocabulary
 from undersong.topics.ledger import Ledger, Record, moved
 
 SIGNATURE_WORDS = 30
+"""Fewer would lose a topic whose top words shift; more would add words that all topics share."""
 MIN_OVERLAP = 0.25
 """Posts in both topics, over the geometric mean of their sizes."""
 RELATED = 0.15
 """Yesterday's model files a new story under its nearest topic, so shared posts are not enough."""
 SAME_WORDS = 0.5
+"""Enough without shared posts. Lower would bring a dormant id back for another subject."""
 MAJORITY = 0.5
 
 
@@ -30,7 +35,7 @@ def advance(
 ) -> Ledger:
     """`before` has the old model's id for some texts and `after` the new one's row, or -1."""
     signatures = _signatures(topics, vocabulary)
-    ids = range(len(ledger.records))  # ids are handed out in order, and never dropped
+    ids = sorted(ledger.records)  # ids are handed out in order, and never dropped
     alike = np.array(
         [[_cosine(ledger.records[topic].signature, new) for new in signatures] for topic in ids]
     )
@@ -42,10 +47,10 @@ def advance(
     overlap = shared / np.sqrt(np.outer(old_sizes, new_sizes))
     merit = np.where((overlap >= MIN_OVERLAP) | (alike >= SAME_WORDS), overlap + alike / 10, 0)
     pairs = zip(*linear_sum_assignment(merit, maximize=True), strict=True)
-    known = {int(row): int(topic) for topic, row in pairs if merit[topic, row]}
+    known = {Row(int(row)): ids[topic] for topic, row in pairs if merit[topic, row]}
 
-    unused = count(len(ids))
-    rows = [known[row] if row in known else next(unused) for row in range(len(topics))]
+    unused = map(TopicId, count(len(ids)))
+    rows = [known[row] if row in known else next(unused) for row in map(Row, range(len(topics)))]
     records = dict(ledger.records)
     for row, topic in enumerate(rows):  # one that changed state on this same date keeps that state
         record = Record(topics.keywords[row], signatures[row], [], "new")
@@ -57,17 +62,27 @@ def advance(
             state = "continued" if records[topic].is_live else "returned"
             records[topic] = moved(replace(record, history=records[topic].history), date, state)
         else:
-            parent = _majority(shared[:, row] / new_sizes[row])
+            parent = _majority(shared[:, row] / new_sizes[row], ids)
             records[topic] = moved(record, date, "new" if parent is None else "split", parent)
     for topic in set(ledger.rows) - set(rows):
-        heir = _majority(shared[topic] / old_sizes[topic])
-        ending = ("dormant", None) if heir is None else ("merged", rows[heir])
-        records[topic] = moved(records[topic], date, *ending)
+        heir = _majority(shared[topic] / old_sizes[topic], rows)
+        records[topic] = moved(records[topic], date, "dormant" if heir is None else "merged", heir)
     return replace(ledger, records=records, rows=rows)
 
 
-def _majority(shares: np.ndarray) -> int | None:
-    return int(shares.argmax()) if shares.max(initial=0) > MAJORITY else None
+def id_retention(before: Sequence[Part], after: Sequence[Part]) -> float | None:
+    """The share of the posts in both that have the same topic. None if they have none in common."""
+    with database() as db:
+        for name, parts in (("earlier", before), ("later", after)):
+            posts = (part.read(["id", "text", "topic"]) for part in parts)
+            load(db, name, "SELECT hash(id, text) AS post, topic FROM part", posts)
+        query = "SELECT avg((a.topic = b.topic)::INT) FROM earlier a JOIN later b USING (post)"
+        ((share,),) = db.sql(query).fetchall()
+    return share
+
+
+def _majority(shares: np.ndarray, ids: list[TopicId]) -> TopicId | None:
+    return ids[shares.argmax()] if shares.max(initial=0) > MAJORITY else None
 
 
 def _signatures(topics: Topics, vocabulary: Vocabulary) -> list[dict[str, float]]:

@@ -1,8 +1,9 @@
-"""From a sample to a `Labeller`: the steps that `TopicModel` and the flows share."""
+"""The one fitting sequence. `fit` runs it in memory, and the flows run each step as a stage."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
 
 from undersong.core.corpus import Corpus
 from undersong.core.model import Resumable, Start
@@ -15,7 +16,8 @@ from undersong.models.grouping.describe import group_words
 from undersong.settings.model import ModelSettings
 from undersong.text.clean import as_column
 from undersong.text.lexicon import Lexicon
-from undersong.text.sample import Sample, require_texts
+from undersong.text.sample import Sample, draw_sample, require_texts
+from undersong.text.vocabulary import build_vocabulary
 from undersong.topics.keywords import choose_keywords
 from undersong.topics.labeller import Labeller
 
@@ -32,28 +34,37 @@ class Earlier:
         return Start(self.labeller.transform(as_column(corpus.texts)), is_new)
 
 
+def fit(cleaned: pa.Array, settings: ModelSettings) -> Labeller:
+    with_vectors = _has_pretrained_table(settings)
+    sample = draw_sample(cleaned, settings.language)
+    encoder = encoder_for(sample, settings)
+    return train(sample, *choose_words(sample, settings, encoder, with_vectors), settings, encoder)
+
+
 def encoder_for(sample: Sample, settings: ModelSettings) -> SentenceEncoder:
     return SentenceEncoder(choose_encoder(settings.encoder, sample.languages), settings.device)
 
 
-def embed_words(
-    sample: Sample,
-    vocabulary: Vocabulary,
-    settings: ModelSettings,
-    encoder: SentenceEncoder,
-) -> WordVectors:
-    lemmas = sample.corpus(vocabulary).lemmas
-    return load_vectors(settings, vocabulary, lemmas, encoder)
+def choose_words(
+    sample: Sample, settings: ModelSettings, encoder: SentenceEncoder, with_vectors: bool
+) -> tuple[Vocabulary, WordVectors]:
+    vocabulary = build_vocabulary(sample.words, sample.lemmas)
+    if with_vectors:
+        lemmas = sample.corpus(vocabulary).lemmas
+        return vocabulary, load_vectors(settings, vocabulary, lemmas, encoder)
+    none = np.zeros(len(vocabulary), bool)
+    return vocabulary, WordVectors(none[:, None].astype(np.float32), none)
 
 
-def needs_vectors(settings: ModelSettings) -> bool:
-    return catalog.entry(settings.model).has_word_table and settings.embeddings != "scratch"
+def has_vectors_to_score(settings: ModelSettings) -> bool:
+    """Some metrics need word vectors, but those alone are not worth fetching an encoder for."""
+    return settings.vectors != "encoder" or not catalog.entry(settings.model).is_self_contained
 
 
 def train(
     sample: Sample,
     vocabulary: Vocabulary,
-    vectors: WordVectors | None,
+    vectors: WordVectors,
     settings: ModelSettings,
     encoder: SentenceEncoder,
     earlier: Earlier | None = None,
@@ -65,11 +76,11 @@ def train(
     if isinstance(settings.n_topics, int):
         require_texts(len(corpus), settings.n_topics)
     model = catalog.create(settings, encoder)
-    vectors = vectors if needs_vectors(settings) else None
+    table = vectors if _has_pretrained_table(settings) else None
     if earlier and isinstance(model, Resumable):
-        model.resume(corpus, vectors, earlier.start_for(corpus))
+        model.resume(corpus, table, earlier.start_for(corpus))
     else:
-        model.fit(corpus, vectors)
+        model.fit(corpus, table)
     weights = model.transform(corpus)
     labels = weights.argmax(axis=1)
     word_weights = model.topic_words()
@@ -78,3 +89,7 @@ def train(
     topics = Topics.numbered(word_weights, choose_keywords(word_weights, corpus, labels))
     settings = replace(settings, encoder=encoder.name)
     return Labeller(settings, Lexicon(sample.languages), vocabulary, model, topics)
+
+
+def _has_pretrained_table(settings: ModelSettings) -> bool:
+    return catalog.entry(settings.model).has_word_table and settings.embeddings != "scratch"

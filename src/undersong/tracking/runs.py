@@ -2,12 +2,14 @@
 
 import json
 import logging
+import os
 import shutil
 import sqlite3
 import tempfile
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -27,9 +29,10 @@ from mlflow.exceptions import MlflowException
 
 import undersong
 from undersong.core.errors import InputError, ServiceError
+from undersong.store.summary import Data, Summary
 from undersong.store.workspace import Workspace
 from undersong.tracking.packaging import package_model
-from undersong.tracking.store import team_uri, tracking_uri
+from undersong.tracking.store import VARIABLES, has_own_store, registry_uri, relocate, tracking_uri
 
 ALIAS = "champion"
 STILL_OPEN = "status = 'RUNNING' and tags.undersong != ''"
@@ -38,15 +41,17 @@ STILL_OPEN = "status = 'RUNNING' and tags.undersong != ''"
 class Tracker:
     def __init__(self, workspace: Workspace, experiment: str) -> None:
         logging.getLogger("mlflow").setLevel(logging.ERROR)
+        os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
         self.workspace, self.name = workspace, experiment
         artifacts = None
-        if not team_uri():
-            artifacts = workspace.mlflow_artifacts.as_uri()
-            if not workspace.mlflow_database.exists():
-                with _reporting_failures():
-                    _create_store(workspace.mlflow_database)
+        self.is_own = has_own_store(workspace)
         with _reporting_failures():
-            self.client = MlflowClient(tracking_uri(workspace), tracking_uri(workspace))
+            if self.is_own:
+                artifacts = workspace.mlflow_artifacts.as_uri()
+                if not workspace.mlflow_database.exists():
+                    _create_store(workspace.mlflow_database)
+                relocate(workspace)
+            self.client = MlflowClient(tracking_uri(workspace), registry_uri(workspace))
             found = self.client.get_experiment_by_name(experiment)
             if found and found.lifecycle_stage != "active":
                 raise InputError(
@@ -61,7 +66,7 @@ class Tracker:
 
     def run(self, name: str) -> AbstractContextManager["Run"]:
         """For the holder of the workspace's lock, so any run that seems open was killed."""
-        if not team_uri():
+        if self.is_own:
             with _reporting_failures():
                 for killed in self.client.search_runs([self.experiment_id], STILL_OPEN):
                     self.client.set_terminated(killed.info.run_id, "KILLED")
@@ -94,15 +99,23 @@ class Tracker:
 
     def discard_model(self, model_uri: str) -> None:
         """Only from the workspace's own store: a team's server has its own retention."""
-        if team_uri():
+        if not self.is_own or registry_uri(self.workspace) != tracking_uri(self.workspace):
             return
         with _reporting_failures(), _ignoring("RESOURCE_DOES_NOT_EXIST"):
             if version := self._version_of(self.client.get_logged_model(_model_id(model_uri))):
                 self.client.delete_model_version(self.name, version)
             self.client.delete_logged_model(_model_id(model_uri))
-        shutil.rmtree(
-            self.workspace.mlflow_artifacts / "models" / _model_id(model_uri), ignore_errors=True
-        )
+        shutil.rmtree(self.model_folder(model_uri).parent, ignore_errors=True)
+
+    def has_model(self, model_uri: str) -> bool:
+        with _reporting_failures(), _ignoring("RESOURCE_DOES_NOT_EXIST"):
+            self.client.get_logged_model(_model_id(model_uri))
+            return not self.is_own or self.model_folder(model_uri).exists()
+        return False
+
+    def model_folder(self, model_uri: str) -> Path:
+        """Where the workspace's own store has it."""
+        return self.workspace.mlflow_artifacts / "models" / _model_id(model_uri) / "artifacts"
 
     def _version_of(self, logged: LoggedModel) -> str | None:
         found = self.client.search_model_versions(f"run_id = '{logged.source_run_id}'")
@@ -150,33 +163,33 @@ class Run:
             [RunTag(name, str(value)) for name, value in (tags or {}).items()],
         )
 
-    def log_summary(
-        self, summary: Mapping[str, Any], history: Sequence[Mapping[str, float]]
-    ) -> None:
-        metrics = summary["metrics"] | {"topics": summary["topics"]}
-        metrics |= {f"coverage_{kind}": summary["coverage"][kind] for kind in ("types", "tokens")}
-        metrics |= {f"rows_{kind}": count for kind, count in summary["rows"].items()}
-        metrics |= {
-            f"seconds_{name}": stage["seconds"] for name, stage in summary["stages"].items()
+    def log_summary(self, summary: Summary, history: Sequence[Mapping[str, float]]) -> None:
+        feed, training, work, gate = summary.feed, summary.training, summary.work, summary.work.gate
+        groups: dict[str, Mapping[str, Any]] = {
+            "": work.metrics | {"topics": summary.findings.topics},
+            "coverage_": {kind: training.coverage[kind] for kind in ("types", "tokens")},
+            "rows_": asdict(feed.rows),
+            "seconds_": {name: stage.seconds for name, stage in work.stages.items()},
+            "drift_": work.drift,
+            "champion_": gate.champion or {},
+            "challenger_": gate.challenger or {},
         }
-        metrics |= {f"drift_{name}": value for name, value in summary["drift"].items()}
-        gate = summary["gate"]
-        for side in ("champion", "challenger"):
-            metrics |= {f"{side}_{name}": value for name, value in gate.get(side, {}).items()}
-        tags = {key: summary[key] for key in ("command", "date", "prefect_flow_run_id")}
-        tags |= {"verdict": gate["verdict"], "reason": gate["reason"]}
-        settings = summary["settings"] | {
-            "encoder": summary["model"]["encoder"],
-            "window": summary["window"],
+        metrics = {kind + name: n for kind, group in groups.items() for name, n in group.items()}
+        tags = {
+            "command": summary.release.command,
+            "date": feed.date,
+            "prefect_flow_run_id": summary.release.prefect_flow_run_id,
+            "verdict": gate.verdict,
+            "reason": gate.reason,
         }
-        self.log(settings, metrics, history, tags)
-        self.log_data(summary["data"])
+        used = {"encoder": training.model.encoder, "window": feed.window and list(feed.window)}
+        self.log(training.settings | used, metrics, history, tags)
+        self.log_data(feed.data)
 
-    def log_data(self, data: Mapping[str, Any]) -> None:
-        first = data["files"][0]["path"]
-        dataset = Dataset("feed", data["digest"], "local", json.dumps({"uri": first}))
+    def log_data(self, data: Data) -> None:
+        dataset = Dataset("feed", data.digest, "local", json.dumps({"uri": data.files[0]["path"]}))
         self.client.log_inputs(self.id, [DatasetInput(dataset)])
-        self.client.log_param(self.id, "data_digest", data["digest"])
+        self.client.log_param(self.id, "data_digest", data.digest)
 
     def log_files(self, paths: Iterable[Path]) -> None:
         for path in paths:
@@ -244,7 +257,8 @@ def _reporting_failures() -> Iterator[None]:
         yield
     except MlflowException as error:
         # About a server, its text may hold the address and a password.
-        cause = f"{error.error_code}; check MLFLOW_TRACKING_URI" if team_uri() else error.message
+        named = " and ".join(filter(os.environ.get, VARIABLES))
+        cause = f"{error.error_code}; check {named}" if named else error.message
         raise ServiceError(
             f"MLflow failed ({cause}). Run again: finished stages are kept."
         ) from None

@@ -9,13 +9,16 @@ from scipy.special import chdtrc, rel_entr
 FALSE_ALARMS = 0.01
 """The chance that a day with no real change raises any signal (Bonferroni, over topics)."""
 MIN_RATIO = 1.5
+"""In a large feed any change is significant. Lower would report moves that nobody cares for."""
 MIN_RATIO_ON_FEED_CHANGE = 3
 NEW_RATIO = 10
 MIN_VOICES = 5
+"""Below this, the chi-square approximation fails."""
 MIN_TOPICS_FOR_DISPERSION = 8
 MEDIAN_OF_CHI_SQUARE = 0.455
 VOLUME_RATIO = 1.5
 MIX_DISTANCE = 0.25
+"""For both, lower would call an ordinary day a feed change, and so hide its smaller signals."""
 
 
 def find_signals(

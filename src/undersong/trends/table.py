@@ -1,27 +1,27 @@
 """Posts, authors and signals per topic and calendar day."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from datetime import date
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from undersong.feeds.settling.hashing import hash_rows
-from undersong.text.clean import as_column
+from undersong.core.topics import ShownId, TopicId
 from undersong.trends.signals import feed_change, find_signals
-from undersong.trends.window import local_days
 
 BASELINE_DAYS = 7
+"""A whole week evens out its weekdays. A longer baseline would be slower to follow the feed."""
 DAYS_KEPT = 400
 DATE = pd.ArrowDtype(pa.date32())
 COLUMNS = ["date", "topic", "posts", "authors", "share", "signal", "feed_change"]
 
 
 def measure_trends(
-    parts: Iterable[pd.DataFrame], topics: Sequence[int], zone: str, born: Collection[int]
+    counts: pd.DataFrame, topics: Sequence[int], last_day: str | None, born: Collection[int]
 ) -> pd.DataFrame:
     """A row for every topic on each day that has posts: a missing day is no data, not zero."""
-    cells = _count_cells(parts, zone)
+    cells = counts[counts["day"] <= pd.Timestamp(last_day)]
     day, days = pd.factorize(cells["day"], sort=True)
     totals = np.bincount(day, cells["posts"], len(days)).astype(np.int64)
 
@@ -30,7 +30,7 @@ def measure_trends(
         table[day, pd.Index(topics).get_indexer(cells["topic"])] = cells[count]
         return table[:, :-1]
 
-    counts, authors, voices = grid("posts"), grid("authors"), grid("voices")
+    posts, authors, voices = grid("posts"), grid("authors"), grid("voices")
     signals, changes = [], []
     for today, when in enumerate(days):
         before = (days < when) & (days >= when - pd.Timedelta(days=BASELINE_DAYS))
@@ -42,39 +42,15 @@ def measure_trends(
         {
             "date": pd.array(np.repeat(days.date, len(topics)), DATE),
             "topic": np.tile(np.array(topics, dtype=np.int64), len(days)),
-            "posts": counts.ravel(),
+            "posts": posts.ravel(),
             "authors": pd.array(
                 authors.ravel() if authors.any() else [None] * authors.size, "Int64"
             ),
-            "share": (counts / totals[:, None]).ravel(),
+            "share": (posts / totals[:, None]).ravel(),
             "signal": pd.array(signals, "str"),
             "feed_change": pd.array(np.repeat(np.array(changes, dtype=object), len(topics)), "str"),
         }
     )
-
-
-def _count_cells(parts: Iterable[pd.DataFrame], zone: str) -> pd.DataFrame:
-    """`posts`, `authors` and `voices` for each `day` and `topic`, from 21 bytes a post."""
-    dated = (part.dropna(subset="time") for part in parts)
-    posts = pd.concat((_voices(part, zone) for part in dated), ignore_index=True)
-    is_first = ~posts.pop("voice").duplicated().to_numpy()
-    cells = posts.assign(voices=is_first, authors=is_first & posts["authors"]).groupby(
-        ["day", "topic"]
-    )
-    return cells.sum().assign(posts=cells.size()).reset_index()
-
-
-def _voices(posts: pd.DataFrame, zone: str) -> pd.DataFrame:
-    """A voice is a hash of who spoke, on what and when. Without an author, copies count once."""
-    cells = pd.DataFrame(
-        {
-            "day": local_days(posts["time"], zone),
-            "topic": posts["topic"].astype(np.int32),
-            "authors": posts["author"].notna(),
-        }
-    )
-    names = pa.chunked_array([as_column(posts["author"].fillna(posts["text"]))])
-    return cells.assign(voice=pd.util.hash_pandas_object(cells, index=False) + hash_rows(names))
 
 
 def with_history(trends: pd.DataFrame, reported: pd.DataFrame) -> pd.DataFrame:
@@ -93,13 +69,26 @@ def with_history(trends: pd.DataFrame, reported: pd.DataFrame) -> pd.DataFrame:
         recounted & reported["signal"].notna() & ~reported["topic"].isin(trends["topic"])
     ]
     ended = ended.assign(posts=0, authors=ended["authors"] * 0, share=0.0)  # its posts have moved
-    whole = pd.concat([reported[~recounted], ended, trends]).sort_values("date", kind="stable")
-    return whole[whole["date"].isin(set(whole["date"].drop_duplicates()[-DAYS_KEPT:]))].reset_index(
-        drop=True
-    )
+    whole = pd.concat([reported[~recounted], ended, trends])
+    return whole.sort_values("date", kind="stable").reset_index(drop=True)
 
 
-def merge_topics(trends: pd.DataFrame, merged_into: dict[int, int]) -> pd.DataFrame:
+def remembering(trends: pd.DataFrame, reported: pd.DataFrame) -> pd.DataFrame:
+    """What later nights are told: these trends, and the other days that were reported."""
+    whole = pd.concat([reported[~reported["date"].isin(set(trends["date"]))], trends])
+    whole = whole.sort_values("date", kind="stable")
+    kept = whole["date"].drop_duplicates()[-DAYS_KEPT:]
+    return whole[whole["date"].isin(set(kept))].reset_index(drop=True)
+
+
+def days_before(reported: pd.DataFrame, day: str, set_aside: Collection[int]) -> pd.DataFrame:
+    """Without those of another feed: all of their topics are set aside."""
+    own = reported["date"][~reported["topic"].isin(set_aside)]
+    earlier = own[own < date.fromisoformat(day)].drop_duplicates().sort_values()
+    return reported[reported["date"].isin(set(earlier[-(DAYS_KEPT - 1) :]))]
+
+
+def merge_topics(trends: pd.DataFrame, merged_into: Mapping[TopicId, ShownId]) -> pd.DataFrame:
     """An author of two merged topics counts twice on days that are no longer in the window."""
     groups = trends.assign(topic=trends["topic"].replace(merged_into)).groupby(["date", "topic"])
     sums = groups[["posts", "authors", "share"]].sum(min_count=1)

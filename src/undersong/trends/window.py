@@ -1,9 +1,11 @@
 """A night's window of calendar days."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from itertools import pairwise
+from statistics import median
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
@@ -11,9 +13,12 @@ from undersong.core.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
-    import pyarrow as pa
 
 MAX_DAYS = 366
+STRAY_SHARE, STRAY_POSTS = 0.01, 2
+"""So few posts after a long gap are mistyped dates. More are a feed that has come back."""
+LONG_GAP_DAYS, LONG_GAP_RATIO = 2, 5
+"""A long gap passes both: these days, and this many times the feed's usual gap."""
 
 
 @dataclass(frozen=True)
@@ -22,25 +27,35 @@ class Window:
     last: str
     zone: str
 
-    def select(self, file: Iterable["pa.Table"]) -> Iterator["pa.Table"]:
-        """Of a file's rows, those for this window. A deletion counts whenever it was made."""
-        latest = None
-        for rows in file:
-            frame = rows.select(["time", "problem", "deleted", "skipped"]).to_pandas()
-            days = local_days(frame["time"], self.zone)
-            # A row with no time is quarantined on the nights of the row above it, not on all.
-            nights = days.ffill()
-            nights = nights.bfill() if latest is None else nights.fillna(latest)
-            latest = next(iter(nights[-1:].dropna()), latest)
-            inside = nights.between(self.first, self.last) | nights.isna()
-            undated = days.isna() & frame["problem"].isna() & ~frame["deleted"] & ~frame["skipped"]
-            problems = frame["problem"].mask(undated, "no time")
-            marked = rows.set_column(rows.column_names.index("problem"), "problem", [problems])
-            yield marked.cast(rows.schema).filter((inside | frame["deleted"]).to_numpy())
+    def covers(self, day: str) -> bool:
+        return self.first <= day <= self.last
 
 
 def local_days(times: "pd.Series", zone: str) -> "pd.Series":
     return times.dt.tz_convert(zone).dt.tz_localize(None).dt.normalize()
+
+
+def period(posts_by_day: Mapping[str, int], zone: str, now: datetime) -> Window | None:
+    """From a feed's first day to its last, which a stray date in the future is not."""
+    if not (days := sorted(posts_by_day)):
+        return None
+    total, today = sum(posts_by_day.values()), str(now.astimezone(ZoneInfo(zone)).date())
+    if 2 * sum(posts_by_day[day] for day in days if day > today) < total:
+        days = [day for day in days if day <= today]
+    gaps = [(_parse(later) - _parse(day)).days for day, later in pairwise(days)]
+    long_gap = max(LONG_GAP_DAYS, LONG_GAP_RATIO * median(gaps[:-1] or [0]))
+    last, after = days[-1], 0
+    for day, gap, later in reversed(list(zip(days, gaps, days[1:], strict=False))):
+        after += posts_by_day[later]
+        if after > max(STRAY_SHARE * total, STRAY_POSTS) or 2 * after >= total:
+            break
+        if gap > long_gap:
+            last = day
+    return Window(days[0], last, zone)
+
+
+def count_days(times: "pd.Series", zone: str) -> dict[str, int]:
+    return {str(day.date()): n for day, n in local_days(times, zone).value_counts().items()}
 
 
 def windows(

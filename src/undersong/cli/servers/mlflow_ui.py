@@ -7,11 +7,11 @@ from undersong.cli.servers.child import child
 from undersong.core.errors import InputError, ServiceError
 from undersong.core.progress import log
 from undersong.store.workspace import Workspace
-from undersong.tracking.store import team_uri, tracking_uri
+from undersong.tracking.store import has_own_store, relocate, tracking_uri
 
 
 def serve(workspace: Workspace, port: int) -> None:
-    if team_uri():
+    if not has_own_store(workspace):
         raise InputError(
             "MLFLOW_TRACKING_URI is set, so runs go to that server. Open it, or unset it."
         )
@@ -21,6 +21,7 @@ def serve(workspace: Workspace, port: int) -> None:
         socket.create_server(("127.0.0.1", port)).close()
     except (OSError, OverflowError) as error:
         raise InputError(f"Port {port} cannot be used. Choose another with --port.") from error
+    relocate(workspace)
     options = {
         "--backend-store-uri": tracking_uri(workspace),
         "--default-artifact-root": workspace.mlflow_artifacts.as_uri(),

@@ -13,12 +13,12 @@ from typing import Any
 
 from undersong.cli.servers.child import child
 from undersong.core.errors import ServiceError
+from undersong.store.locking import changing
 from undersong.store.workspace import Workspace
 
 SECONDS_TO_RECORD = 10
 MIGRATED = "migrated"
 LOGGING = {
-    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
     "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",  # the command reports for itself
     "PREFECT_LOGGING_EXTRA_LOGGERS": "undersong",
     "PREFECT_LOGGING_TO_API_WHEN_MISSING_FLOW": "ignore",
@@ -39,14 +39,14 @@ SERVER_SETTINGS = {
 
 def run_flow(name: str, workspace: Workspace, **parameters: Any) -> dict[str, Any]:
     embedded = not os.environ.get("PREFECT_API_URL")
-    with workspace.changing(), orchestrator(workspace.prefect_home):
+    with changing(workspace), orchestrator(workspace.prefect_home):
         flow = getattr(import_module(f"undersong.flows.{name}"), name)
         require_server()
         started = datetime.now(UTC)
         try:
             result: dict[str, Any] = flow(**parameters)
         except import_module("httpx").HTTPError as error:
-            raise _server_failure(error) from None
+            raise _server_failure(error) from error
         finally:
             _wait_until_recorded(started, embedded)
         return result

@@ -11,6 +11,7 @@ from undersong.core.progress import log
 from undersong.feeds.files.finding import anchor_input
 from undersong.feeds.files.remote import require_no_credentials
 from undersong.settings.config import Config
+from undersong.store.locking import changing
 from undersong.store.sources import Sources
 from undersong.store.workspace import Workspace
 from undersong.trends.window import windows
@@ -26,7 +27,7 @@ def serve(inputs: list[str], settings: dict[str, Any], cron: str) -> None:
         CronSim(cron, now)
     except CronSimError as error:
         raise InputError(f"{cron!r} is not a cron schedule: {error}.") from error
-    with workspace.changing():  # marks the folder; each night takes the lock for itself
+    with changing(workspace):  # marks the folder; each night takes the lock for itself
         pass
     parameters = {
         "inputs": list(map(anchor_input, inputs)),

@@ -8,6 +8,7 @@ from typing import Any
 from undersong.core.parts import Part, parts_of, regroup, write_parts
 from undersong.feeds.files.locations import File
 from undersong.feeds.reading import read_files
+from undersong.feeds.settling.made_up_ids import with_contents
 from undersong.settings.feed import FeedSettings
 
 
@@ -18,5 +19,7 @@ def spool(
     """The parts and each file's notes. The scratch file has no name, so no crash leaves it."""
     notes: list[dict[str, Any]] = []
     with TemporaryFile() as scratch:
-        write_parts(scratch, regroup(read_files(files, settings, notes), partition))
+        write_parts(
+            scratch, regroup(map(with_contents, read_files(files, settings, notes)), partition)
+        )
         yield parts_of(scratch), notes

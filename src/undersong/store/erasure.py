@@ -1,0 +1,186 @@
+"""Take deleted posts out of every file that holds text: deliveries, stages and results."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from operator import methodcaller
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from undersong.core.errors import DamageError
+from undersong.core.parts import Part, parts_of, write_parts
+from undersong.core.progress import log
+from undersong.feeds.schema import TEXT, WITHDRAWN
+from undersong.feeds.settling.deletions import TOMBSTONES, trace_deletions
+from undersong.feeds.settling.made_up_ids import name_rows
+from undersong.settings.feed import FeedSettings
+from undersong.store.atomic import new_file, new_folder, remove, write_json
+from undersong.store.deliveries import Delivery, keep_only, without_text
+from undersong.store.posts import POST_FILES, write_posts
+from undersong.store.result import QUOTELESS_REPORT, REPORT, Result
+from undersong.store.workspace import Workspace
+
+Masks = list[np.ndarray]
+"""For each part of a table, which of its rows are deleted."""
+
+
+@dataclass(frozen=True)
+class Erasure:
+    """What must go from one result."""
+
+    result: Result
+    posts: Masks
+    quarantine: Masks
+
+    def __bool__(self) -> bool:
+        return any(mask.any() for mask in self.posts + self.quarantine)
+
+    def posts_left(self) -> list[Part]:
+        return _without(self.result.posts(), self.posts)
+
+    def quarantine_left(self) -> list[Part]:
+        return _without(self.result.parts("quarantine"), self.quarantine)
+
+    def carry_out(self) -> None:
+        """Its trends stay as they were reported. A rollback would count and draw it again."""
+        result, rewritten = self.result, ("topics.parquet", "quarantine.parquet", "summary.json")
+        with new_folder(result.folder) as out:
+            others = shutil.ignore_patterns(*POST_FILES, *rewritten, REPORT)
+            shutil.copytree(result.folder, out, True, others, share, dirs_exist_ok=True)
+            share(result.folder / QUOTELESS_REPORT, out / REPORT)
+            tally = write_posts(out, self.posts_left(), result.summary.feed.timezone)
+            tally.beside(result.table("topics")).to_parquet(out / "topics.parquet", index=False)
+            write_parts(out / "quarantine.parquet", (p.read() for p in self.quarantine_left()))
+            write_json(out / "summary.json", tally.into(result.summary).to_json())
+
+
+def learn_deletions(
+    workspace: Workspace, deliveries: Sequence[Delivery], settings: FeedSettings
+) -> Erasure | None:
+    """Erase all but the published result, which readers rely on. Returns what must go from that."""
+    known = known_tombstones(workspace, settings)
+    if not len(known) and not any(delivery.trace_bytes for delivery in deliveries):
+        workspace.tombstones.unlink(missing_ok=True)
+        return None
+    cached = {d.rows: parts_of(d.rows) for d in deliveries if d.rows.exists()}
+    traces = [d.traces for d in deliveries if d.trace_bytes and d.rows not in cached]
+    gathered = [Part.of(pq.read_table(traces))] if traces else []
+    read = name_rows([*(part for parts in cached.values() for part in parts), *gathered])
+    masks, erasures, tombstones = trace_results(read, readable_results(workspace), known)
+
+    # In this order, the next run would still find all that a kill leaves undone.
+    by_file = iter(masks)
+    to_blank = {path: [next(by_file) for _ in parts] for path, parts in cached.items()}
+    to_blank = {path: found for path, found in to_blank.items() if _holds_text(cached[path], found)}
+    if to_blank or not tombstones.equals(known):
+        remove_stages(workspace)
+        keep_only(workspace, deliveries)
+        save_tombstones(workspace, tombstones, settings.deleted)
+    for path, found in to_blank.items():
+        with new_file(path) as aside:
+            write_parts(aside, map(without_text, (part.read() for part in cached[path]), found))
+    published, pending = Result.current(workspace), None
+    for erasure in filter(None, erasures):
+        if erasure.result == published:
+            pending = erasure
+        else:
+            erasure.carry_out()
+    return pending
+
+
+def find_erasure(workspace: Workspace, result: Result) -> Erasure:
+    return trace_results([], [result], known_tombstones(workspace))[1][0]
+
+
+def known_tombstones(workspace: Workspace, settings: FeedSettings | None = None) -> pa.Table:
+    """Not if `--deleted` named another column when they were learned: that may have been a slip."""
+    if workspace.tombstones.exists():
+        stored = pq.read_table(workspace.tombstones)
+        column = stored.schema.metadata[b"column"].decode()
+        if not settings or column in ("", settings.deleted):
+            return stored.replace_schema_metadata()
+    return TOMBSTONES.empty_table()
+
+
+def save_tombstones(workspace: Workspace, tombstones: pa.Table, column: str | None) -> None:
+    with new_file(workspace.tombstones) as aside:
+        pq.write_table(tombstones.replace_schema_metadata({"column": column or ""}), aside)
+
+
+def deleted_ids(workspace: Workspace) -> pa.Table:
+    known = known_tombstones(workspace)
+    return pa.table({"id": known["name"].filter(known["mark"].is_valid()).unique()})
+
+
+def remove_stages(workspace: Workspace) -> None:
+    """They can be made again, so they need not be searched."""
+    for stage in list(workspace.stages.glob("*")):
+        remove(stage)
+
+
+def readable_results(workspace: Workspace) -> list[Result]:
+    """An older result that is damaged can be neither searched nor rolled back to, so it goes."""
+    results = []
+    for result in map(Result, workspace.result_folders()):
+        try:
+            _ = result.summary, result.posts(), result.parts("quarantine"), result.table("topics")
+            results.append(result)
+        except DamageError:
+            if result != Result.current(workspace):
+                log.warning("Removing %s: it is damaged, and may hold deleted posts.", result.name)
+                remove(result.folder)
+    return results
+
+
+def share(source: str | Path, target: str | Path) -> None:
+    """Results never change a file in place, so they can have one in common."""
+    with suppress(OSError):  # not every disk has hard links
+        return os.link(source, target)
+    shutil.copyfile(source, target)
+
+
+def trace_results(
+    parts: list[Part], results: list[Result], known: pa.Table
+) -> tuple[Masks, list[Erasure], pa.Table]:
+    """Which rows of `parts` are deleted, what must go from each result, and all tombstones."""
+    tables = [parts]
+    for result in results:
+        tables += [_as_rows(result.posts(), None), _as_rows(result.parts("quarantine"), "bad")]
+    sizes = [[len(part.read(["time"])) for part in table] for table in tables]
+    positions, tombstones = trace_deletions([part for table in tables for part in table], known)
+    deleted = np.zeros(sum(map(sum, sizes)), bool)
+    deleted[positions] = True
+    each = iter(np.split(deleted, np.cumsum([size for table in sizes for size in table])))
+    masks, *others = ([next(each) for _ in table] for table in sizes)
+    return masks, list(map(Erasure, results, others[::2], others[1::2])), tombstones
+
+
+def _as_rows(parts: list[Part], problem: str | None) -> list[Part]:
+    def filled(value: pa.Scalar, rows: pa.Table) -> pa.Array:
+        return pa.repeat(value, len(rows))
+
+    for name, value in (("problem", pa.scalar(problem, TEXT)), ("deleted", pa.scalar(False))):
+        parts = [part.deriving(name, ["time"], partial(filled, value)) for part in parts]
+    return parts
+
+
+def _without(parts: list[Part], masks: Masks) -> list[Part]:
+    return [
+        part.then(methodcaller("filter", ~mask)) for part, mask in zip(parts, masks, strict=True)
+    ]
+
+
+def _holds_text(parts: list[Part], masks: Masks) -> bool:
+    texts = (
+        part.read(["text"])[0].filter(mask)
+        for part, mask in zip(parts, masks, strict=True)
+        if mask.any()
+    )
+    return any(pc.any(pc.not_equal(some, WITHDRAWN[0])).as_py() for some in texts)

@@ -1,0 +1,134 @@
+"""Bring a workspace of format 1 up to format 2.
+
+Every step can be done again, and the marker changes last, so a kill costs nothing.
+"""
+
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from undersong.core.database import database
+from undersong.core.errors import DamageError
+from undersong.core.parts import Part, with_column, write_parts
+from undersong.core.progress import log
+from undersong.feeds.schema import LINK_COLUMNS, NAMES, ROW_SCHEMA
+from undersong.feeds.settling.deletions import TEXT_NAME
+from undersong.store.atomic import new_file, read_json, remove, write_json
+from undersong.store.erasure import (
+    known_tombstones,
+    readable_results,
+    remove_stages,
+    save_tombstones,
+    trace_results,
+)
+from undersong.store.result import QUOTELESS_REPORT, REPORT, Result, write_typed
+from undersong.store.state import Layout, Night, State
+from undersong.store.workspace import FORMAT_VERSION, Workspace
+from undersong.trends.counting import count_posts
+
+_LACK_OF_POSTS = ("There are no posts", "Too little", "Too few")
+
+
+def migrate(workspace: Workspace) -> None:
+    log.info("Upgrading the workspace to format %d.", FORMAT_VERSION)
+    remove_stages(workspace)
+    for copy in workspace.published.glob("copied-*"):  # what was left of a copied link
+        remove(copy)
+    last_with_posts = None
+    for result in map(Result, workspace.result_folders()):
+        with suppress(DamageError):  # it is reported when it is needed
+            state = _state(result, last_with_posts)
+            write_typed(result.folder / "state.json", state)
+            last_with_posts = state.stands_in_for or result.name
+            _add_files(result)
+    for topics in workspace.mlflow_artifacts.glob("*/artifacts/topics.parquet"):
+        _remove_quotes(topics)
+    if current := Result.current(workspace):
+        with suppress(DamageError):
+            _erase_known_deletions(workspace, current)
+        if not workspace.announced.exists():
+            workspace.announced.write_text(current.name)
+    write_json(workspace.marker, {"format_version": FORMAT_VERSION})
+
+
+def _state(result: Result, last_with_posts: str | None) -> State:
+    """Format 1 kept it in the summary."""
+    summary, stored = result.summary, read_json(result.folder / "summary.json")
+    nights = {day: Night(**night) for day, night in stored.get("nights", {}).items()}
+    layouts = {str(file["columns"]): Layout(file["columns"]) for file in summary.feed.data.files}
+    return State(
+        nights,
+        list(layouts.values()) if nights else [],
+        stored.get("previous"),
+        last_with_posts if summary.work.gate.reason.startswith(_LACK_OF_POSTS) else None,
+    )
+
+
+def _add_files(result: Result) -> None:
+    folder, feed = result.folder, result.summary.feed
+    with new_file(folder / "reported.parquet") as aside:
+        result.table("trends").to_parquet(aside, index=False)
+    _write_list_of_topics(result.table("topics"), folder / QUOTELESS_REPORT)
+    has_reposts = any(file.get("platforms") for file in feed.data.files)
+    posts = result.parts("assignments")
+    with new_file(folder / "links.parquet") as aside:
+        write_parts(aside, (_linked(part, has_reposts).select(LINK_COLUMNS) for part in posts))
+    with new_file(folder / "counts.parquet") as aside:
+        count_posts((part.read() for part in posts), feed.timezone).to_parquet(aside, index=False)
+    with new_file(folder / "quarantine.parquet") as aside:
+        write_parts(aside, (_linked(part, has_reposts) for part in result.parts("quarantine")))
+
+
+def _linked(part: Part, has_reposts: bool) -> pa.Table:
+    """Format 1 did not keep what a platform's post reposts, but gave it the original's text."""
+    rows = part.read()
+    if set(LINK_COLUMNS) <= set(rows.column_names):
+        return rows
+    for name in LINK_COLUMNS:
+        rows = with_column(rows, name, pa.nulls(len(rows), ROW_SCHEMA.field(name).type))
+    if not has_reposts:
+        return rows
+    with database() as db:
+        db.execute("SET preserve_insertion_order = true")
+        names = db.from_arrow(rows).select(f"[{TEXT_NAME}]").to_arrow_table()[0]
+    return with_column(rows, "deleted_with", names.cast(NAMES))
+
+
+def _erase_known_deletions(workspace: Workspace, current: Result) -> None:
+    """Format 1 left deleted posts in its older results."""
+    ids = current.table("deleted")["id"]
+    ids = ids[
+        ~ids.isin(
+            pq.read_table(current.folder / "assignments.parquet", columns=["id"])[0].to_pandas()
+        )
+    ]
+    if len(ids):
+        notices = pa.Table.from_pylist(
+            [{"id": id, "text": "", "deleted": True} for id in ids], ROW_SCHEMA
+        )
+        older = [result for result in readable_results(workspace) if result != current]
+        _, erasures, tombstones = trace_results(
+            [Part.of(notices)], older, known_tombstones(workspace)
+        )
+        save_tombstones(workspace, tombstones, None)
+        for erasure in filter(None, erasures):
+            erasure.carry_out()
+
+
+def _remove_quotes(topics: Path) -> None:
+    """From a run in the workspace's own MLflow store."""
+    with suppress(ValueError):
+        table = pd.read_parquet(topics)
+        _write_list_of_topics(table, topics.with_name(REPORT))
+        with new_file(topics) as aside:
+            table.drop(columns="examples", errors="ignore").to_parquet(aside, index=False)
+
+
+def _write_list_of_topics(topics: pd.DataFrame, path: Path) -> None:
+    shown = topics[["topic", "name", "posts"]].assign(keywords=topics["keywords"].str.join(", "))
+    with new_file(path) as aside:
+        page = f'<!doctype html><html><meta charset="utf-8">{shown.to_html(index=False)}</html>'
+        aside.write_text(page, "utf-8")

@@ -1,0 +1,45 @@
+"""What a result hands on to the next night, in `state.json`."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Night:
+    verdict: Literal["accepted", "refused"]
+    reason: str
+    identity: str | None = None
+    """A hash of its posts and settings, for as long as running it again would change nothing."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How a delivery's columns were read."""
+
+    columns: dict[str, str]
+    """The column of each role."""
+    header: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class State:
+    nights: dict[str, Night] = field(default_factory=dict)
+    layouts: list[Layout] = field(default_factory=list)
+    """Those that nights have accepted."""
+    previous: str | None = None
+    """The name of the last result of the model before this one."""
+    stands_in_for: str | None = None
+    """If this result's night had too few posts: the name of the last result that had enough."""
+    is_history: bool = True
+    """Whether later nights show this result's trends as their earlier days."""
+
+    @property
+    def rollback_target(self) -> str | None:
+        return self.stands_in_for or self.previous
+
+    @property
+    def last_good_night(self) -> str:
+        return max(filter(self.is_good, self.nights), default="")
+
+    def is_good(self, day: str) -> bool:
+        return day in self.nights and self.nights[day].verdict == "accepted"
