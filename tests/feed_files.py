@@ -23,7 +23,7 @@ def json_lines(folder, *records, name="feed.jsonl"):
 
 def rows_of(path, block=decoding.BYTES_PER_BLOCK, **settings):
     """A small `block` makes rows straddle blocks."""
-    with patch.multiple(decoding, BYTES_PER_BLOCK=block, BYTES_TO_END_A_LINE=block // 100):
+    with patch.object(decoding, "BYTES_PER_BLOCK", block):
         chunks = list(read_chunks(path, FeedSettings(**settings), {}))
     return pa.concat_tables([ROW_SCHEMA.empty_table(), *chunks]).to_pandas()
 

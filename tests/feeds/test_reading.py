@@ -2,6 +2,8 @@ import bz2
 import gzip
 import json
 import lzma
+import shutil
+import sys
 import zipfile
 
 import pandas as pd
@@ -14,8 +16,13 @@ from undersong import InputError, read_posts
 from undersong.cli.main import main
 from undersong.feeds import limits, reading
 from undersong.feeds.files import decoding
-from undersong.feeds.files.compression import zstd
+from undersong.feeds.files.finding import find_files
 from undersong.settings.feed import FeedSettings
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 POSTS = pd.DataFrame(
     {
@@ -111,7 +118,7 @@ def test_json_lines_with_nested_fields_and_bad_lines(tmp_path):
         ("a.csv", "id,text\n", "no posts"),
         ("a.csv", "", "no posts"),
         ("a.csv", "id,text\n1,a,b\n2,c,d\n3,e\n", "most of its rows are bad"),
-        ("a.csv.gz", gzip.compress(b"text\n" + b"post\n" * 99)[:-9], "Cannot read"),
+        ("a.csv.gz", gzip.compress(b"text\n" + b"post\n" * 99, mtime=0)[:-9], "Cannot read"),
         ("a.parquet", "not parquet", "Cannot read"),
         ("a.doc", "text", "formats are"),
     ],
@@ -238,18 +245,32 @@ def test_the_encoding_is_found_wherever_the_evidence_lies(tmp_path, monkeypatch,
 
 
 @pytest.mark.parametrize(
-    "text", ["où est-il", "perché è in ritardo", "£20 for a sandwich", "¿dónde está?", "it’s late"]
+    "text",
+    [
+        "où est-il",
+        "perché è in ritardo",
+        "£20 for a sandwich",
+        "¿dónde está?",
+        "it’s late",
+    ],
 )
 def test_a_few_western_accents_are_windows_1252(tmp_path, text):
     path = saved(tmp_path, f"id,text\n1,{text}\n".encode("cp1252"))
     assert read_posts(path).text.tolist() == [text]
 
 
-def test_too_little_evidence_of_an_encoding_is_a_question(tmp_path):
-    path = saved(tmp_path, "text\nhűtő nem működik\n".encode("cp1250"))
-    with pytest.raises(InputError, match="--encoding"):
-        read_posts(path)
-    assert read_posts(path, encoding="cp1250").text.tolist() == ["hűtő nem működik"]
+def test_a_guessed_code_page_is_announced_and_an_option_overrides_it(tmp_path, caplog):
+    path = saved(tmp_path, "text\nlėktuvas vėluoja\n".encode("cp1257"))
+    assert read_posts(path, encoding="cp1257").text.tolist() == ["lėktuvas vėluoja"]
+    assert not caplog.text
+    read_posts(path)
+    assert "--encoding" in caplog.text
+
+
+@pytest.mark.parametrize("text", ["\x1b[32mZürich\x1b[0m", "Zürich\0", "Nië Félî-Moçnôdü"])
+def test_odd_posts_leave_a_file_windows_1252(tmp_path, text):
+    path = saved(tmp_path, f"id,text\n1,{text}\n2,€12 wasted\n".encode("cp1252"))
+    assert read_posts(path).text.tolist() == [text, "€12 wasted"]
 
 
 def test_a_cut_in_the_most_accented_post_leaves_the_file_utf8(tmp_path):
@@ -302,8 +323,8 @@ def test_a_post_or_a_nesting_past_its_limit_is_set_aside(tmp_path):
 
 
 def test_chunks_are_bounded_even_where_parquet_stores_a_text_once(tmp_path, monkeypatch):
-    monkeypatch.setattr("undersong.feeds.formats.parquet.BYTES_PER_CHUNK", 10**6)
-    monkeypatch.setattr(reading, "BYTES_PER_CHUNK", 10**6)
+    monkeypatch.setattr("undersong.feeds.formats.parquet.ROWS_PER_TABLE", 20)
+    monkeypatch.setattr("undersong.core.parts.MAX_BYTES", 900_000)
     pd.DataFrame({"text": ["x" * 10_000] * 2000}).to_parquet(tmp_path / "long.parquet")
     sizes = list(map(len, reading.read_chunks(tmp_path / "long.parquet", FeedSettings(), {})))
     assert (sum(sizes), max(sizes) <= 100) == (2000, True)
@@ -401,3 +422,37 @@ def test_plain_lines_stay_lines_when_the_first_one_quotes_json(tmp_path):
     lines = ['{"error": 500} is all that I get', "the app is down", "cannot log in"]
     (tmp_path / "tickets.txt").write_text("\n".join(lines))
     assert read_posts(tmp_path / "tickets.txt").text.tolist() == lines
+
+
+STRAYS = (
+    "README.txt readme README_de.txt LICENSE LICENSE-MIT.txt CHANGELOG.txt SHA256SUMS.txt "
+    "posts.csv.md5.txt checksums.csv manifest.json export_manifest.json metadata.json "
+    "posts.schema.json datapackage.json"
+).split()
+FEEDS = "notice.csv license_complaints.txt readme_feedback.csv posts_with_metadata.json".split()
+
+
+@pytest.mark.parametrize("form", [None, "lines"])
+def test_files_about_the_data_are_skipped_unless_named(tmp_path, form):
+    for name in STRAYS + FEEDS:
+        saved(tmp_path, "Exported on Monday", name)
+    for inputs in (tmp_path, f"{tmp_path}/*"):
+        files = find_files(inputs, any_name=bool(form))
+        assert {file.name for file in files.readable} == set(FEEDS)
+        assert {file.name for file in files.skipped} == set(STRAYS)
+    assert read_posts(tmp_path / "README.txt", format=form).text.tolist() == ["Exported on Monday"]
+
+
+@pytest.mark.parametrize(
+    ("posts", "others"),
+    [
+        ("outbox.json", "actor.json likes.json bookmarks.json new.json media_attachments/f/a.txt"),
+        ("result.json", "files/prices.csv chats/chat_01/files/a.txt stickers/a.json"),
+    ],
+)
+def test_of_an_archive_only_the_file_of_posts_is_read(tmp_path, posts, others):
+    for name in [posts, *others.split()]:
+        saved(tmp_path / "in/export", "{}", name)
+    saved(tmp_path / "in", "text", "files/delivery.csv")
+    for inputs in (tmp_path / "in", shutil.make_archive(tmp_path / "a", "zip", tmp_path / "in")):
+        assert [file.name for file in find_files(inputs).readable] == [posts, "delivery.csv"]

@@ -42,9 +42,9 @@ def test_whatever_a_csv_writer_writes_is_read_back(
     ),
     st.sampled_from([3, 1000]),
 )
-def test_arrow_and_python_read_any_lines_alike(tmp_path_factory, pieces, block):
+def test_mending_changes_nothing_in_rows_that_need_none(tmp_path_factory, pieces, block):
     path = saved(tmp_path_factory.mktemp("csv"), "id,text\n" + "0,ok\n" * 30 + "".join(pieces))
-    with patch.object(delimited._Body, "_well_formed_end", return_value=0):
+    with patch.object(delimited, "quotes_pair_up", return_value=False):
         expected = rows_of(path)
     pd.testing.assert_frame_equal(rows_of(path, block), expected)
 
@@ -104,10 +104,39 @@ def test_listening_tools(tmp_path, header):
     assert posts.iloc[0, :4].tolist() == ["7", "late", pd.Timestamp("2026-03-02T00:00Z"), "ann"]
 
 
-def test_quotes_that_never_pair_up_are_refused_before_rereading_takes_over(tmp_path, monkeypatch):
-    monkeypatch.setattr(delimited, "FREE_REREADS", 1000)
-    with pytest.raises(InputError, match="quotes do not pair up"):
-        read_posts(saved(tmp_path, "id,text\n" + 'a","b\n' * 2000))
+def test_quotes_that_never_pair_up_swallow_no_row(tmp_path):
+    rows = rows_of(saved(tmp_path, "id,text\n" + 'a","b\n' * 2000), block=100)
+    assert rows.line.tolist() == list(range(2, 2002))
+
+
+def test_two_stray_quotes_do_not_make_one_cell_of_the_rows_between(tmp_path):
+    rows = rows_of(saved(tmp_path, 'id,text,user\n1,"open,a\n2,b,c\n3,d,close"\n4,e,f\n'))
+    assert rows.text.tolist() == ['"open', "b", "d", "e"]
+
+
+def test_a_separator_beyond_ascii(tmp_path):
+    path = saved(tmp_path, 'id¦text\n1¦"a¦b"\n2¦c, d\n')
+    assert read_posts(path, separator="¦").text.tolist() == ["a¦b", "c, d"]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx", "a.parquet"])
+def test_the_names_of_a_tables_columns_are_noted_and_no_sentence_among_them(tmp_path, name):
+    names = ["id", "Full Text", "my bag is lost again", *(f"c{number}" for number in range(120))]
+    table = pd.DataFrame([["1"] * len(names)], columns=names)
+    write = {"a.csv": table.to_csv, "a.xlsx": table.to_excel, "a.parquet": table.to_parquet}[name]
+    write(tmp_path / name, index=False)
+    assert notes_of(tmp_path / name)["header"] == names[:2] + names[3:101]
+
+
+def test_an_option_takes_the_first_of_its_alternatives_that_a_file_has(tmp_path):
+    saved(tmp_path, "id,text\n1,old\n", "a.csv")
+    saved(tmp_path, "id,text,Verbatim X\n2,other,new\n", "b.csv")
+    saved(tmp_path, 'id,text,"verbatim_x,text"\n3,other,exact\n', "c.csv")
+    saved(tmp_path, '{"id": 4, "verbatim_x": "json"}', "d.jsonl")
+    posts = read_posts(tmp_path, text="verbatim_x,text")
+    assert posts.text.tolist() == ["old", "new", "exact", "json"]
+    with pytest.raises(InputError, match="no column 'a,b'"):
+        read_posts(tmp_path, text="a,b")
 
 
 @pytest.mark.parametrize("damaged", ["1.9E+18", "1,9E+18", "1900000000000000000"])

@@ -50,6 +50,12 @@ def times_of(path, **settings):
         "Wed, 25 Mar 2026 15:15:00 GMT",
         "Wed, 25 Mar 2026 17:15:00 +0200",
         "Wed Mar 25 15:15:00 +0000 2026",
+        "2026-03-25 16:15:00 CET",
+        "2026-03-25 18:15:00 +03",
+        "2026-03-25T16:15:00,5",
+        "2026-03-25-16:15",
+        "20260325T2045+05:30",
+        "4:15 PM · Mar 25, 2026",
         "46106.677083333",
         "1774451700",
         "1774451700.25",
@@ -125,10 +131,12 @@ def test_a_sorted_file_is_read_ahead_until_its_order_shows(tmp_path, monkeypatch
     days = [datetime(2026, 3, 3)] * 2 + [datetime(2026, 3, 10) + timedelta(n) for n in range(4)]
     path = dated(tmp_path, "", "", *(day.strftime(layout) for day in days))
     assert times_of(path)[2:] == [f"{day:%Y-%m-%d %H:%M}" for day in days]
-    assert notes_of(path)["time_format"] == layout
+    assert notes_of(path)["time_format"] == ("dmy" if layout[1] == "d" else "mdy")
 
 
-@pytest.mark.parametrize("written", ["1.77445E+12", "09:15", "yesterday"])
+@pytest.mark.parametrize(
+    "written", ["1.77445E+12", "09:15", "yesterday", "Mar 25 16:15", "March 2026", "03042026 10:00"]
+)
 def test_what_is_no_date_is_refused(tmp_path, written):
     with pytest.raises(InputError, match="--time none"):
         read_posts(dated(tmp_path, written))
@@ -143,3 +151,20 @@ def test_a_stand_in_date_is_unreadable(tmp_path, never, zone):
 def test_a_clock_joins_a_date_that_a_spreadsheet_gave_midnight(tmp_path):
     path = saved(tmp_path, "date,time,text\n2026-03-02 00:00:00,09:15,a\n")
     assert times_of(path) == ["2026-03-02 09:15"]
+
+
+def test_a_name_that_means_several_zones_needs_its_timezone(tmp_path):
+    path = dated(tmp_path, "2026-07-01 10:00:00 BST")
+    with pytest.raises(InputError, match="--timezone"):
+        read_posts(path)
+    assert times_of(path, timezone="Europe/London") == ["2026-07-01 09:00"]
+
+
+def test_iso_and_epoch_times_mix_and_a_date_of_unknown_order_among_them_is_not_guessed(tmp_path):
+    path = dated(tmp_path, "2026-03-25T15:15:59.9999999Z", "1774451700", "02/03/2026")
+    assert times_of(path) == ["2026-03-25 15:15", "2026-03-25 15:15", ""]
+
+
+def test_hours_that_summer_time_skips_or_repeats(tmp_path):
+    path = dated(tmp_path, "29.03.2026 02:30", "25.10.2026 02:30")
+    assert times_of(path, timezone="Europe/Berlin") == ["2026-03-29 01:00", "2026-10-25 00:30"]

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import chain, repeat
+from typing import Any
 
 from undersong.core.errors import InputError
 from undersong.settings.feed import NO_COLUMN, FeedSettings
@@ -12,36 +13,51 @@ from undersong.settings.feed import NO_COLUMN, FeedSettings
 USUAL_NAMES = {
     "text": "full_text text tweet_text post_text hit_sentence content body message tweet post "
     "comment review review_text caption description snippet opening_text mention_content "
-    "sound_bite_text title headline subject summary sentence",
+    "sound_bite_text title headline subject summary sentence selftext raw_content text_original "
+    "record.text comment_text",
     "id": "id_str id tweet_id post_id status_id message_id comment_id review_id ticket_id uri "
     "resource_id universal_message_id mention_id document_id",
     "time": "created_at created_utc tweet_created timestamp datetime published_at posted_at "
-    "created_time created published date time published_date created_date post_date date_utc",
+    "created_time created published date time published_date created_date post_date date_utc "
+    "post_created post_created_date tweet_created_at tweet_time creation_time creation_date "
+    "create_time create_time_iso date_created date_posted date_published publish_date "
+    "publish_time published_time publication_date created_on posted_on timestamp_utc "
+    "comment_date review_date indexed_at record.created_at snippet.published_at",
     "author": "author_id author user_id username screen_name user.screen_name author.username "
     "user handle name influencer author_name author_handle sender_screen_name "
     "extra_author_attributes.name",
     "label": "label",
     "deleted": "deleted is_deleted deleted_at",
 }
+# Only for files with ids: a made-up id is a hash of the author too, and must not change.
+_MORE_AUTHORS = (
+    "user.username author.handle account.acct author_display_name owner_username from_user_name "
+    "user_screen_name from.name page_name"
+)
 ROLES = tuple(USUAL_NAMES)
+_CLOCKS = {"date": "time", "postcreateddate": "postcreatedtime"}
 _OF_MASTODON = {"uri", "url", "account", "accountacct", "spoilertext", "reblog"}
-COLUMNS_SHOWN, CHARACTERS_SHOWN = 40, 60
+COLUMNS_NOTED, COLUMNS_SHOWN, CHARACTERS_SHOWN = 100, 40, 60
 # Up to three words, and no long run of a script that is written without spaces.
 _LIKE_A_NAME = re.compile(r"(?!.*[\u0e00-\uffff]{6})[\w.$:/()-]{0,40}(?: [\w()-]{1,20}){0,2}")
 
 
 def match_columns(names: Sequence[str], settings: FeedSettings) -> dict[str, str]:
-    """The name of the column for each role that has one."""
+    """The name of the column for each role that has one. An option may list alternatives."""
     by_key = {_key(name): name for name in reversed(names)}
-    matched = {}
+    matched: dict[str, str] = {}
     for role, usual in _USUAL_KEYS.items():
-        asked = getattr(settings, role)
-        if asked in names:
-            matched[role] = asked
-        elif found := [key for key in ([_key(asked)] if asked else usual) if key in by_key]:
-            matched[role] = by_key[found[0]]
-    if "date" in by_key and "time" in by_key and matched.get("time") == by_key["date"]:
-        matched["clock"] = by_key["time"]
+        if asked := getattr(settings, role):
+            is_one_name = "," in by_key.get(_key(asked), "")
+            wanted = [asked] if is_one_name else asked.strip(",").split(",")
+            found = [name if name in names else by_key.get(_key(name)) for name in wanted]
+        else:
+            more = _MORE_AUTHORS.split() if role == "author" and "id" in matched else []
+            found = [by_key.get(key) for key in chain(usual, map(_key, more))]
+        if name := next(filter(None, found), None):
+            matched[role] = name
+    if (clock := _CLOCKS.get(_key(matched.get("time", "")), "-")) in by_key:
+        matched["clock"] = by_key[clock]
     are_statuses = by_key.keys() >= {"content", "visibility"} and by_key.keys() & _OF_MASTODON
     if are_statuses and settings.platform in (None, "mastodon"):
         matched["visibility"] = by_key["visibility"]  # saved as a table, or with few fields
@@ -73,6 +89,14 @@ def require_columns(
     return matched
 
 
+def note_columns(
+    names: Sequence[str], settings: FeedSettings, notes: dict[str, Any], example: Iterable[object]
+) -> None:
+    """Of a table: the column for each role, and all names, to show when a feed changes them."""
+    notes["columns"] = require_columns(names, settings, example)
+    notes["header"] = _like_names(names)[:COLUMNS_NOTED]
+
+
 def text_rank(name: str) -> int:
     """0 for the likeliest name of a text column, and for one that an option had to give."""
     return _USUAL_KEYS["text"].index(_key(name)) if _key(name) in _USUAL_KEYS["text"] else 0
@@ -82,13 +106,14 @@ def _key(name: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
+def _like_names(names: Sequence[str]) -> list[str]:
+    """In a file with no header they are a post, which must not reach Prefect's database."""
+    return [name for name in names if name.strip() and _LIKE_A_NAME.fullmatch(name.strip())]
+
+
 def _list(names: Sequence[str], is_header: bool) -> str:
-    """In a file with no header these are a post, which must not reach Prefect's database."""
-    shown = [
-        repr(name)
-        for name in names[:COLUMNS_SHOWN]
-        if _LIKE_A_NAME.fullmatch(name.strip()) and (is_header or " " not in name.strip())
-    ]
+    safe = _like_names(names[:COLUMNS_SHOWN])
+    shown = [repr(name) for name in safe if is_header or " " not in name.strip()]
     if others := len(names) - len(shown):
         shown.append(f"{others} that `undersong inspect` shows")
     return ", ".join(shown) or "no columns"

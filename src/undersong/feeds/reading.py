@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, groupby, islice
 from typing import Any
+from zipfile import BadZipFile
 
 import pandas as pd
 import pyarrow as pa
@@ -11,18 +12,18 @@ import pyarrow.compute as pc
 from python_calamine import CalamineError
 
 from undersong.core.errors import InputError, TooFewPostsError
+from undersong.core.parts import regroup
 from undersong.core.progress import log, track
 from undersong.feeds.columns import ROLES
-from undersong.feeds.files.compression import DAMAGE
 from undersong.feeds.files.finding import Input, find_files
 from undersong.feeds.files.locations import File
 from undersong.feeds.formats import delimited, json_posts, lines, parquet, workbook
 from undersong.feeds.formats.choosing import choose_format
-from undersong.feeds.limits import BYTES_PER_CHUNK, ROWS_PER_CHUNK
+from undersong.feeds.limits import ROWS_PER_CHUNK
 from undersong.feeds.schema import POST_COLUMNS, TEXT
 from undersong.feeds.settling.fates import POST, reconcile
 from undersong.feeds.tidying import tidy, written_times
-from undersong.feeds.times.choosing import TimeFormat
+from undersong.feeds.times import choose_time_format, parse_times
 from undersong.settings.feed import NO_COLUMN, FeedSettings
 
 READERS = {
@@ -33,7 +34,6 @@ READERS = {
     "workbook": workbook.read,
 }
 """Each yields tables of `line` and the cells of each role, and notes what it inferred."""
-ENOUGH_ROWS = 25_000
 
 Notes = dict[str, Any]
 
@@ -90,7 +90,7 @@ def read_chunks(file: File, settings: FeedSettings, notes: Notes) -> Iterator[pa
             f"Cannot read {file}: it is cut off, or is not {notes.get('encoding', 'such')} text. "
             "Name its encoding with --encoding, such as cp1252 or utf-16."
         ) from None
-    except DAMAGE as error:
+    except BadZipFile as error:
         raise InputError(f"Cannot read {file}: it is cut off or damaged ({error}).") from None
     except (OSError, NotImplementedError, CalamineError, pa.ArrowException) as error:
         raise InputError(f"Cannot read {file}: {error}") from None
@@ -116,50 +116,29 @@ def _read_chunks(file: File, settings: FeedSettings, notes: Notes) -> Iterator[p
     notes |= {"path": str(file), "format": kind, "rows": 0, "columns": {}, "time_format": None}
 
     def cells(found: Notes) -> Iterator[pa.RecordBatch]:
-        return _regrouped(READERS[kind](file, settings, found))
+        for _, alike in groupby(READERS[kind](file, settings, found), lambda table: table.schema):
+            for table in filter(len, regroup(alike, ROWS_PER_CHUNK)):
+                yield from table.combine_chunks().to_batches()
 
-    names = pa.array([], TEXT)
-    time_format, dated, only_notices, problems = None, False, True, Counter[str]()
+    dated, only_notices, problems = False, True, Counter[str]()
     for number, batch in enumerate(cells(notes)):
         written = written_times(batch)
-        if time_format is None and written.null_count < len(written):
+        if not notes["time_format"] and written.type == TEXT and written.null_count < len(written):
             # If this chunk leaves the format open, the file is read again, and further.
             ahead = map(written_times, islice(cells({"columns": {}}), number + 1, None))
-            time_format = TimeFormat.choose(written, ahead, settings)
-        if len(names) < len(batch):
-            names = pa.repeat(pa.scalar(str(file), TEXT), len(batch))
-        rows = tidy(batch, written, names, time_format, settings.timezone)
+            notes["time_format"] = choose_time_format(chain([written], ahead), settings)
+        times = parse_times(written, notes["time_format"], settings.timezone)
+        rows = tidy(batch, written, times, str(file))
         notes["rows"] += len(rows)
         problems += _problems(rows)
-        dated = dated or rows["time"].null_count < len(rows)
+        dated = dated or times.null_count < len(rows)
         only_notices = only_notices and pc.all(pc.or_(rows["deleted"], rows["skipped"])).as_py()
         yield rows
-    notes["time_format"] = time_format and time_format.name
+    if not settings.encoding and not (guess := notes.get("encoding", "utf")).startswith("utf"):
+        log.warning("Read %s as %s. If its letters look wrong, use --encoding.", file, guess)
     notes["undated"] = not dated and not only_notices
     if problems.total() > notes["rows"] / 2:
         raise InputError(f"most of its rows are bad ({problems.most_common(1)[0][0]}).")
-
-
-def _regrouped(tables: Iterable[pa.Table]) -> Iterator[pa.RecordBatch]:
-    """Chunks within the limits, and not so small that each step's fixed cost would tell."""
-    waiting: list[pa.Table] = []
-    rows = size = 0
-    for table in tables:
-        for start in range(0, len(table), ROWS_PER_CHUNK):
-            piece = table.slice(start, ROWS_PER_CHUNK)
-            rows, size = rows + len(piece), size + piece.nbytes
-            if waiting and (
-                rows > min(ROWS_PER_CHUNK, len(piece) + ENOUGH_ROWS) or size > BYTES_PER_CHUNK
-            ):
-                yield _joined(waiting)
-                waiting, rows, size = [], len(piece), piece.nbytes
-            waiting.append(piece)
-    if waiting:
-        yield _joined(waiting)
-
-
-def _joined(tables: list[pa.Table]) -> pa.RecordBatch:
-    return pa.concat_tables(tables, promote_options="default").combine_chunks().to_batches()[0]
 
 
 def _problems(rows: pa.Table) -> Counter[str]:

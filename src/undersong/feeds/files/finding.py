@@ -9,23 +9,15 @@ from pathlib import Path, PurePath, PurePosixPath
 from zipfile import BadZipFile, ZipFile
 
 from undersong.core.errors import InputError
+from undersong.feeds.files.companions import without_companions
 from undersong.feeds.files.locations import File, Zipped
 from undersong.feeds.files.remote import Remote, is_address, list_remote
 
 EXTENSIONS = {
-    ".csv": "delimited",
-    ".tsv": "delimited",
-    ".tab": "delimited",
-    ".jsonl": "json",
-    ".ndjson": "json",
-    ".json": "json",
-    ".js": "json",
+    **dict.fromkeys([".csv", ".tsv", ".tab"], "delimited"),
+    **dict.fromkeys([".jsonl", ".ndjson", ".json", ".js"], "json"),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], "workbook"),
     ".parquet": "parquet",
-    ".xlsx": "workbook",
-    ".xlsm": "workbook",
-    ".xlsb": "workbook",
-    ".xls": "workbook",
-    ".ods": "workbook",
     ".txt": "lines",
 }
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst", ".zstd")
@@ -51,7 +43,7 @@ def extension(name: str) -> str:
 
 
 def find_files(inputs: Input | Iterable[Input], any_name: bool = False) -> Files:
-    """With `any_name`, for a run that states its format, no file is skipped for its name."""
+    """With `any_name`, for a run that states its format, no file is skipped for its extension."""
     found: dict[object, File] = {}
     readable: set[File] = set()
     for given in [inputs] if isinstance(inputs, str | os.PathLike) else inputs:
@@ -64,7 +56,8 @@ def find_files(inputs: Input | Iterable[Input], any_name: bool = False) -> Files
         if str(shown).lower().endswith(".zip"):  # a zip that lies in a folder is often a backup
             files = [member for file in files for member in _unzipped(file)]
         outright = len(files) == 1 and files[0].name == PurePath(str(shown)).name
-        chosen = files if any_name else _with_posts(files, outright)
+        wanted = files if outright else without_companions(files)
+        chosen = [file for file in wanted if any_name or _has_a_format(file.name, outright)]
         if not chosen:
             raise InputError(
                 f"Found no file to read at {shown}; the formats are {', '.join(EXTENSIONS)}. "
@@ -83,24 +76,11 @@ def anchor_input(given: str) -> str:
     return given if is_address(given) else str(Path(given).expanduser().absolute())
 
 
-def _with_posts(files: list[File], outright: bool) -> list[File]:
-    """By their names. Of an X archive only the posts count, and not its README or its assets."""
-    manifests = (PurePath(str(file)) for file in files if file.name == "manifest.js")
-    archives = [path.parent.parent for path in manifests if path.parent.name == "data"]
-
-    def has_posts(file: File) -> bool:
-        kind, path = extension(file.name), PurePath(str(file))
-        if outright:
-            return kind in EXTENSIONS or not kind
-        if path.parent.name.startswith("direct_messages"):  # a glob may miss the manifest
-            return False
-        if kind == ".js":
-            return bool(_POSTS_OF_X_ARCHIVE.match(file.name.lower()))
-        if any(path.is_relative_to(a / part) for a in archives for part in ("data", "assets")):
-            return False
-        return kind in EXTENSIONS or (not kind and path.suffix.lower() in COMPRESSIONS)
-
-    return list(filter(has_posts, files))
+def _has_a_format(name: str, outright: bool) -> bool:
+    kind = extension(name)
+    if kind == ".js" and not outright:
+        return bool(_POSTS_OF_X_ARCHIVE.match(name.lower()))
+    return kind in EXTENSIONS if kind else outright or name.lower().endswith(COMPRESSIONS)
 
 
 def _local(path: Path) -> list[File] | None:

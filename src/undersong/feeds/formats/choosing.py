@@ -1,10 +1,8 @@
 """Tell a file's format by its extension or, where that leaves doubt, by how it starts."""
 
 import re
-from contextlib import closing
 
-from undersong.feeds.files.compression import open_bytes
-from undersong.feeds.files.decoding import read_utf8
+from undersong.feeds.files.decoding import read_bytes, read_utf8
 from undersong.feeds.files.finding import EXTENSIONS, extension
 from undersong.feeds.files.locations import File
 from undersong.feeds.formats import delimited
@@ -21,12 +19,10 @@ def choose_format(file: File, settings: FeedSettings) -> str:
         return settings.format
     if named and named != "lines" and extension(file.name) != ".xls":  # tools name text so too
         return named
-    with open_bytes(file) as stream:
-        magic = stream.read(5)
+    magic = next(read_bytes(file), b"")
     if stored := next((kind for mark, kind in _MAGIC.items() if magic.startswith(mark)), None):
         return stored
-    with closing(read_utf8(file, settings.encoding, {})) as blocks:
-        start = next(blocks, b"")
+    start = next(read_utf8(file, settings.encoding, {}), b"")
     if _JSON.match(start) and 2 * len(_PROSE.findall(start)) <= len(start.splitlines()):
         return "json"
     if named != "lines" or settings.separator:

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from string import whitespace
+from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from undersong.feeds.columns import match_columns, require_columns, text_rank
+from undersong.feeds.columns import match_columns, text_rank
+from undersong.feeds.schema import TEXT
 from undersong.settings.feed import FeedSettings
 
 ROWS_SEARCHED = 30
@@ -83,38 +85,29 @@ class Header:
         """Without the nameless columns that a trailing separator makes."""
         return max(position for position, name in enumerate(self.names, 1) if name.strip())
 
-    def require_text(self, settings: FeedSettings) -> None:
-        require_columns(self.names, settings, self.example)
-
     def is_layout(self, cells: Cells) -> bool:
         """The header again, a row of totals, or one with nothing of a post in it."""
-        text = cells[self.positions[0]] if len(cells) > self.positions[0] else ""
-        if len(text) > self._longest_layout_text:
-            return False
         filled = [cell.strip().removeprefix("\ufeff") for cell in cells if cell.strip()]
         if not filled or filled == [name.strip() for name in self.names if name.strip()]:
             return True
-        if text.strip() or len(cells) < self.width:
+        if len(cells) < self.width or cells[self.positions[0]].strip():
             return False
         is_blank = len(self.positions) > 1 and not _filled([cells[at] for at in self.positions])
         return is_blank or filled[0].casefold().rstrip(":") in _TOTALS
 
-    def are_layout(self, table: pa.Table) -> np.ndarray:
-        """`is_layout` for each row of a table, asked only where the text is blank or its name."""
-        texts = table.column(self.positions[0])
-        found = pc.binary_length(texts).to_numpy() <= self._longest_layout_text
-        if found.any():
-            telling = pa.array(["", self.names[self.positions[0]].strip()], texts.type)
-            short = pc.utf8_trim(pc.utf8_trim_whitespace(texts.filter(found)), "\ufeff")
-            found[found] = pc.is_in(short, telling).to_numpy()
-        if found.any():
-            suspects = zip(*table.filter(found).to_pydict().values(), strict=True)
-            found[found] = [self.is_layout(list(cells)) for cells in suspects]
-        return found
-
-    @cached_property
-    def _longest_layout_text(self) -> int:
-        return len(self.names[self.positions[0]].encode(errors="replace")) + 8
+    def pick(self, cells: pa.Table, wanted: dict[str, str], **more: Any) -> pa.Table:
+        """The wanted columns and some `more`, without the rows that are layout."""
+        table = pa.table(more | {key: cells[self.names.index(wanted[key])] for key in wanted})
+        # Only a row whose text is blank or its column's name can be, so few reach Python.
+        name = self.names[self.positions[0]].strip()
+        starts = pc.utf8_slice_codeunits(cells[self.positions[0]], 0, len(name) + 8)
+        layout = pc.is_in(
+            pc.utf8_trim(starts, whitespace + "\xa0\ufeff"), pa.array(["", name], TEXT)
+        )
+        layout = layout.to_numpy().copy()
+        suspects = zip(*cells.filter(layout).to_pydict().values(), strict=True)
+        layout[layout] = [self.is_layout(list(row)) for row in suspects]
+        return table.filter(~layout) if layout.any() else table
 
 
 def _filled(cells: Cells) -> int:

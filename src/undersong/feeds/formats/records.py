@@ -8,6 +8,7 @@ import pyarrow as pa
 from undersong.feeds.files.decoding import UNDECODABLE
 from undersong.feeds.schema import NAMES, TEXT
 
+SPOILED = "not in the file's encoding, which --encoding overrides"
 _NOT_TEXT = {
     "line": pa.int64(),
     "skipped": pa.bool_(),
@@ -34,8 +35,7 @@ def as_table(names: Sequence[str], records: Sequence[Sequence[Any]]) -> pa.Table
                 if isinstance(value, str) and UNDECODABLE.search(value)
             }
     if spoiled:
-        reason = "not in the file's encoding, which --encoding overrides"
-        problems = (reason if row in spoiled else p for row, p in enumerate(values["problem"]))
+        problems = (SPOILED if row in spoiled else p for row, p in enumerate(values["problem"]))
         columns["problem"] = pa.array(problems, TEXT)
     return pa.table(columns)
 

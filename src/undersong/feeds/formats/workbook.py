@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from io import BytesIO
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 from zipfile import ZipFile
 
@@ -10,14 +10,16 @@ import pyarrow as pa
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from undersong.core.errors import InputError, require_choice
-from undersong.feeds.files.compression import open_bytes
+from undersong.feeds.columns import note_columns
+from undersong.feeds.exporters import columns_to_read
+from undersong.feeds.files.decoding import read_bytes
 from undersong.feeds.files.locations import File
 from undersong.feeds.formats.header import Cells, Header, rows_to_search
-from undersong.feeds.formats.records import as_table
 from undersong.feeds.limits import WORKBOOK_BYTES
+from undersong.feeds.schema import TEXT
 from undersong.settings.feed import FeedSettings
 
-ROWS_PER_TABLE = 1000
+ROWS_PER_TABLE = 1000  # more is hardly faster, and each cell is a Python object until then
 LARGEST_KEPT_WHOLE = 1e15  # a spreadsheet keeps 15 digits of a number
 
 
@@ -36,26 +38,23 @@ def read(file: File, settings: FeedSettings, notes: dict[str, Any]) -> Iterator[
     if not headers:
         return
     best = max(headers.values(), key=lambda header: (header.merit[:2], bool(header.example)))
-    best.require_text(settings)
+    note_columns(best.names, settings, notes, best.example)
     chosen = {name: header for name, header in headers.items() if _continues(header, best)}
-    notes |= {"columns": best.columns, "header_row": best.row, "sheets": list(chosen)}
+    notes |= {"header_row": best.row, "sheets": list(chosen)}
     if others := [name for name in headers if name not in chosen]:
         notes["skipped_sheets"] = others
     for name, header in chosen.items():
-        records = (
-            (number, None, *(cells[position] for position in header.positions))
-            for number, cells in enumerate(_rows(sheets[name]), 1)
-            if number > header.row and not header.is_layout(cells)
-        )
-        while some := list(islice(records, ROWS_PER_TABLE)):
-            yield as_table(["line", "problem", *header.columns], some)
+        wanted = columns_to_read(header.names, header.columns, settings)
+        rows = islice(enumerate(_rows(sheets[name]), 1), header.row, None)
+        while some := dict(islice(rows, ROWS_PER_TABLE)):
+            columns = enumerate(zip(*some.values(), strict=True))
+            cells = pa.table({str(at): pa.array(column, TEXT) for at, column in columns})
+            yield header.pick(cells, wanted, line=list(some))
 
 
 def _open(file: File) -> CalamineWorkbook:
-    with open_bytes(file) as stream:
-        stored = BytesIO()
-        while stored.tell() <= WORKBOOK_BYTES and stored.write(stream.read(2**20)):
-            pass
+    stored = BytesIO()
+    stored.writelines(takewhile(lambda _: stored.tell() <= WORKBOOK_BYTES, read_bytes(file)))
     size = stored.tell()
     if stored.getbuffer()[:2] == b"PK":
         size = sum(member.file_size for member in ZipFile(stored).infolist())

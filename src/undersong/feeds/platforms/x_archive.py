@@ -10,7 +10,7 @@ from undersong.feeds.files.decoding import read_utf8
 from undersong.feeds.files.locations import File
 from undersong.feeds.formats.json_values import Values, split_values
 from undersong.feeds.platforms.post import Object, unescape
-from undersong.feeds.times.parsing import TWITTER
+from undersong.feeds.times import TWITTER
 
 PREFIX = re.compile(
     rb"\s*(?:window\.YTD\.(\w+)\.part\d+|window\.(__THAR)_CONFIG|Grailbird\.data\.(tweets)_\w+)\s*="
