@@ -278,6 +278,11 @@ def test_a_cut_in_the_most_accented_post_leaves_the_file_utf8(tmp_path):
     assert read_posts(path).text.tolist() == ["café", "b"]
 
 
+def test_a_block_that_ends_inside_the_first_accent_leaves_the_file_utf8(tmp_path):
+    text = "a" * 39 + "é"
+    assert rows_of(saved(tmp_path, text, "a.txt"), block=20).text.tolist() == [text]
+
+
 def test_a_word_for_no_value_is_no_id_and_no_time(tmp_path):
     rows = "id,text,date,deleted\nNULL,a,#N/A,\nNULL,b,nan,true\nNULL,c,2026-03-02,\n"
     assert read_posts(saved(tmp_path, rows)).text.tolist() == ["a", "c"]

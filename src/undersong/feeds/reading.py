@@ -1,5 +1,6 @@
 """Read files into rows, so that every record of the input is accounted for."""
 
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby, islice
@@ -90,7 +91,7 @@ def read_chunks(file: File, settings: FeedSettings, notes: Notes) -> Iterator[pa
             f"Cannot read {file}: it is cut off, or is not {notes.get('encoding', 'such')} text. "
             "Name its encoding with --encoding, such as cp1252 or utf-16."
         ) from None
-    except BadZipFile as error:
+    except (BadZipFile, EOFError, zlib.error) as error:
         raise InputError(f"Cannot read {file}: it is cut off or damaged ({error}).") from None
     except (OSError, NotImplementedError, CalamineError, pa.ArrowException) as error:
         raise InputError(f"Cannot read {file}: {error}") from None

@@ -29,15 +29,15 @@ class _Nameless(BufferedReader):
 def read_bytes(file: File, blocks_at_once: int = 1) -> Generator[bytes]:
     """Decompressed. A block ends with a line, unless that line is longer than a block."""
     stored: Any
-    with file.open("rb") as stored, xopen(_Nameless(stored), "rb", threads=0) as stream:
-        try:
-            size = blocks_at_once * BYTES_PER_BLOCK
+    size = blocks_at_once * BYTES_PER_BLOCK
+    try:
+        with file.open("rb") as stored, xopen(_Nameless(stored), "rb", threads=0) as stream:
             while block := stream.read(size) + stream.readline(size):
                 yield block
-        except OSError:
-            raise
-        except Exception as error:  # each decompressor has its own
-            raise InputError(f"it is cut off or damaged ({error}).") from None
+    except OSError:
+        raise
+    except Exception as error:  # each decompressor has its own
+        raise InputError(f"it is cut off or damaged ({error}).") from None
 
 
 def read_utf8(
@@ -58,6 +58,8 @@ def read_utf8(
 
 def _encoding_of(block: bytes) -> str:
     if not _UTF_16.match(block):
+        if len(block) > BYTES_PER_BLOCK:  # so it may end inside a character
+            block = block.rstrip(bytes(range(128, 256)))
         # Ids and plain English would drown the evidence.
         every = (found[0] for found in re.finditer(rb'[^\0-\x1f",;]+', block))
         cells = dict.fromkeys(islice((c for c in every if not c.isascii()), CELLS_SAMPLED))
