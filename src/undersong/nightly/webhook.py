@@ -23,7 +23,8 @@ def send(text: str) -> bool:
     import requests
     from requests.adapters import HTTPAdapter, Retry
 
-    logging.getLogger("urllib3.connectionpool").setLevel(logging.ERROR)  # it logs the address
+    for name in ("urllib3.connectionpool", "urllib3.util.retry"):  # they log the address
+        logging.getLogger(name).setLevel(logging.ERROR)
     # Slack reads <...> as links and mentions, and these three escapes as plain characters.
     text = html.escape(text, quote=False)
     body: dict[str, Any] = {"text": text, "mrkdwn": False, "unfurl_links": False}

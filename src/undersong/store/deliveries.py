@@ -24,7 +24,6 @@ from undersong.feeds.files.locations import File
 from undersong.feeds.reading import read_chunks, require_named_columns
 from undersong.feeds.schema import ROW_SCHEMA, TEXT, WITHDRAWN
 from undersong.feeds.settling.deletions import are_deletions
-from undersong.feeds.settling.made_up_ids import with_contents
 from undersong.settings.feed import FeedSettings
 from undersong.store.atomic import new_folder, read_json, remove, write_json
 from undersong.store.stages import Notes, content_digest, key_of
@@ -113,7 +112,7 @@ def without_text(rows: pa.Table, chosen: Any, stand_in: Any = WITHDRAWN[0]) -> p
 def parse_file(settings: FeedSettings, span: Window | None, job: tuple[File, Path]) -> Delivery:
     (file, folder), notes = job, Notes()
     with new_folder(folder) as out:
-        chunks = map(with_contents, read_chunks(file, settings, notes))
+        chunks = read_chunks(file, settings, notes)
         write_parts(out / "rows.parquet", _with_nights(chunks, settings.timezone), SCHEMA)
         parts = parts_of(out / "rows.parquet")
         has_traces = write_parts(out / "traces.parquet", map(_traces, parts))

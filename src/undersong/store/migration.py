@@ -8,11 +8,10 @@ from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from undersong.core.database import database
 from undersong.core.errors import DamageError
-from undersong.core.parts import Part, with_column, write_parts
+from undersong.core.parts import Part, frames, with_column, write_parts
 from undersong.core.progress import log
 from undersong.feeds.schema import LINK_COLUMNS, NAMES, ROW_SCHEMA
 from undersong.feeds.settling.deletions import TEXT_NAME
@@ -78,15 +77,15 @@ def _add_files(result: Result) -> None:
         write_parts(aside, (_linked(part, has_reposts).select(LINK_COLUMNS) for part in posts))
     with new_file(folder / "counts.parquet") as aside:
         count_posts((part.read() for part in posts), feed.timezone).to_parquet(aside, index=False)
-    with new_file(folder / "quarantine.parquet") as aside:
-        write_parts(aside, (_linked(part, has_reposts) for part in result.parts("quarantine")))
+    quarantine = result.parts("quarantine")
+    if "deleted_with" not in quarantine[0].read().column_names:
+        with new_file(folder / "quarantine.parquet") as aside:
+            write_parts(aside, (_linked(part, has_reposts) for part in quarantine))
 
 
 def _linked(part: Part, has_reposts: bool) -> pa.Table:
     """Format 1 did not keep what a platform's post reposts, but gave it the original's text."""
     rows = part.read()
-    if set(LINK_COLUMNS) <= set(rows.column_names):
-        return rows
     for name in LINK_COLUMNS:
         rows = with_column(rows, name, pa.nulls(len(rows), ROW_SCHEMA.field(name).type))
     if not has_reposts:
@@ -100,11 +99,8 @@ def _linked(part: Part, has_reposts: bool) -> pa.Table:
 def _erase_known_deletions(workspace: Workspace, current: Result) -> None:
     """Format 1 left deleted posts in its older results."""
     ids = current.table("deleted")["id"]
-    ids = ids[
-        ~ids.isin(
-            pq.read_table(current.folder / "assignments.parquet", columns=["id"])[0].to_pandas()
-        )
-    ]
+    for posts in frames(current.parts("assignments"), "id"):  # ids may restart in each file
+        ids = ids[~ids.isin(posts["id"])]
     if len(ids):
         notices = pa.Table.from_pylist(
             [{"id": id, "text": "", "deleted": True} for id in ids], ROW_SCHEMA

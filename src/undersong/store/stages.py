@@ -18,7 +18,7 @@ from undersong.store.atomic import new_folder, read_json, write_json
 MANIFEST = "stage.json"
 LIBRARIES = (
     "chardet duckdb gensim great-expectations icu4py numpy pandas py3langid pyarrow "
-    "python-calamine scikit-learn scipy sentence-transformers simplemma stopwordsiso "
+    "python-calamine python-dateutil scikit-learn scipy sentence-transformers simplemma stopwordsiso "
     "torch transformers"
 )
 
