@@ -15,6 +15,7 @@ from undersong.core.model import Generative
 from undersong.core.topics import top_word_ids
 from undersong.metrics.perplexity import completion_perplexity
 from undersong.models.catalog import CATALOG
+from undersong.models.effects import idle_settings
 from undersong.models.grouping.describe import group_words
 from undersong.settings.model import EMBEDDING_MODES
 
@@ -151,6 +152,13 @@ def test_tiny_corpora_train(name, plant, n_texts, n_topics):
     weights = tiny.fit(name, n_topics=n_topics, epochs=2).transform(tiny.corpus)
     assert np.isfinite(weights).all()
     assert weights.shape[1] >= 2 if n_topics == "auto" else weights.shape[1] == n_topics
+
+
+@pytest.mark.parametrize("change", [{"epochs": 2}, {"preset": "paper"}], ids=str)
+def test_a_setting_is_called_idle_exactly_if_it_changes_nothing(name, small, change):
+    before, after = (small.fit(name, **{"epochs": 1} | given) for given in ({}, change))
+    same = np.array_equal(before.transform(small.corpus), after.transform(small.corpus))
+    assert same == (change.keys() <= idle_settings([after.settings]).keys())
 
 
 def test_an_unknown_option_is_refused(name, small):
