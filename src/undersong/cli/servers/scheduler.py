@@ -1,9 +1,8 @@
 """Serve the nightly flow on a cron schedule, until stopped."""
 
+from contextlib import ExitStack
 from datetime import UTC, datetime
 from typing import Any
-
-from cronsim import CronSim, CronSimError
 
 from undersong.cli.servers.orchestrator import orchestrator, require_server
 from undersong.core.errors import InputError
@@ -22,17 +21,18 @@ def serve(inputs: list[str], settings: dict[str, Any], cron: str) -> None:
     require_no_credentials(inputs)
     Sources.find(inputs, config)
     windows(None, None, config.window, zone, now)
-    try:
-        CronSim(cron, now)
-    except CronSimError as error:
-        raise InputError(f"{cron!r} is not a cron schedule: {error}.") from error
-    with workspace.changing():  # marks the folder; each night takes the lock for itself
-        pass
     parameters = {
         "inputs": list(map(anchor_input, inputs)),
         "settings": settings | {"workspace": str(workspace.root)},
     }
-    with orchestrator(workspace.prefect_home / "schedule", scheduling=True):
+    with ExitStack() as serving:
+        # Only the start holds the workspace's lock: each night takes it for itself.
+        with workspace.changing(), ExitStack() as starting:
+            starting.enter_context(
+                orchestrator(workspace.prefect_home / "schedule", scheduling=True)
+            )
+            require_cron(cron)
+            serving.push(starting.pop_all())
         from prefect.schedules import Cron
         from prefect.types.entrypoint import EntrypointType
 
@@ -49,3 +49,20 @@ def serve(inputs: list[str], settings: dict[str, Any], cron: str) -> None:
             print_starting_message=False,
             entrypoint_type=EntrypointType.MODULE_PATH,
         )
+
+
+def require_cron(line: str) -> None:
+    """Asks the parser that will run it, so call it only once Prefect may be imported."""
+    from prefect._vendor.croniter import croniter
+    from prefect.schedules import Cron
+
+    try:
+        if len(line.split()) > 5:
+            raise ValueError("some tools count seconds first and others last")
+        Cron(line)
+        croniter(line).get_next()  # 30 February is well formed
+    except ValueError as error:
+        raise InputError(
+            f"{line!r} is not a cron schedule: {str(error).rstrip('.')}. Give five fields, as in "
+            "'0 3 * * *', or a name such as @daily."
+        ) from error
