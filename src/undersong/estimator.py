@@ -1,8 +1,10 @@
 """`TopicModel`: the pipeline's text processing and models as one scikit-learn estimator."""
 
 import os
-from collections.abc import Iterable, Mapping
+import warnings
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
+from inspect import Parameter, Signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -12,8 +14,11 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, estimator_html_repr
 from sklearn.utils.validation import check_is_fitted
 
+from undersong.core.topics import top_word_ids
 from undersong.metrics.coherence import npmi
+from undersong.models.effects import idle_settings
 from undersong.settings.model import ModelSettings
+from undersong.settings.schema import settings_of
 from undersong.text.clean import clean
 from undersong.text.sample import draw_sample
 from undersong.text.vocabulary import build_vocabulary
@@ -26,6 +31,21 @@ if TYPE_CHECKING:
 Texts = Iterable[str | None]
 Column = Iterable[Any]
 
+PARAMETERS = {
+    "random_state" if it.name == "seed" else it.name: it for it in settings_of(ModelSettings)
+}
+SIGNATURE = Signature(
+    [Parameter("self", Parameter.POSITIONAL_OR_KEYWORD)]
+    + [
+        Parameter(
+            name,
+            Parameter.POSITIONAL_OR_KEYWORD if position < 2 else Parameter.KEYWORD_ONLY,
+            default=None if it.default == {} else it.default,
+        )
+        for position, (name, it) in enumerate(PARAMETERS.items())
+    ]
+)
+
 
 class TopicModel(TransformerMixin, BaseEstimator):
     """Find topics in raw short texts. docs/configuration.md explains each parameter.
@@ -33,38 +53,18 @@ class TopicModel(TransformerMixin, BaseEstimator):
     After fitting, `topics_` has a row per topic, `labels_` a topic per training text, and
     `components_` the weight of each word of `vocabulary_` in each topic. `topic_ids_` has the id of
     each of its rows and of each column of `transform`: 0, 1, 2 ... unless a workspace published it.
+    Topics that an analyst has merged are one row and one column.
     """
 
-    def __init__(
-        self,
-        model: str = "distilled",
-        n_topics: int | str = "auto",
-        *,
-        granularity: float = 1.0,
-        embeddings: str = "finetune",
-        vectors: str | os.PathLike[str] = "encoder",
-        fill: str = "context",
-        encoder: str | os.PathLike[str] = "auto",
-        language: str = "auto",
-        epochs: int | None = None,
-        device: str = "auto",
-        preset: str = "default",
-        options: Mapping[str, Any] | None = None,
-        random_state: int | np.random.RandomState | None = 0,
-    ) -> None:
-        self.model = model
-        self.n_topics = n_topics
-        self.granularity = granularity
-        self.embeddings = embeddings
-        self.vectors = vectors
-        self.fill = fill
-        self.encoder = encoder
-        self.language = language
-        self.epochs = epochs
-        self.device = device
-        self.preset = preset
-        self.options = options
-        self.random_state = random_state
+    model: str
+
+    def __init__(self, *arguments: Any, **parameters: Any) -> None:
+        given = SIGNATURE.bind(self, *arguments, **parameters)
+        given.apply_defaults()
+        for name in PARAMETERS:
+            setattr(self, name, given.arguments[name])
+
+    __init__.__signature__ = SIGNATURE  # type: ignore[attr-defined]  # for scikit-learn and `help`
 
     def fit(self, texts: Texts, y: object = None) -> Self:
         """Learn topics. `y` is there for scikit-learn, and is never read."""
@@ -95,15 +95,23 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     def transform(self, texts: Texts) -> np.ndarray:
         """Texts x topics, of the kind that `weight_kind_` names; zeros for a text with no topic."""
-        return self._fitted().transform(clean(texts))
+        weights = self._fitted().transform(clean(texts))
+        if weights.shape[1] == len(self.topic_ids_):
+            return weights
+        # A merged topic is as strong as its strongest part: a sum could overtake `predict`'s topic.
+        merged = self._per_topic(weights.T, np.max).T
+        if self.weight_kind_ == "probabilities":
+            totals = merged.sum(axis=1, keepdims=True)
+            merged /= np.where(totals > 0, totals, 1)
+        return merged
 
     def top_words(self, n: int = 10) -> list[list[str]]:
-        return self._fitted().top_words(n)
+        words = np.array(self._fitted().vocabulary.words, dtype=object)
+        return words[top_word_ids(self.components_, n)].tolist()
 
     def score(self, texts: Texts, y: object = None) -> float:
         """The topics' NPMI on `texts`, so that `GridSearchCV` works without labels."""
-        labeller = self._fitted()
-        return npmi(labeller.top_words(10), labeller.corpus(clean(texts).to_pylist()).lemmas)
+        return npmi(self.top_words(10), self._fitted().corpus(clean(texts).to_pylist()).lemmas)
 
     def report(
         self, texts: Texts, times: Column | None = None, authors: Column | None = None
@@ -124,9 +132,9 @@ class TopicModel(TransformerMixin, BaseEstimator):
         return self._draw(texts, part="groups")
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
-        return np.array(
-            [f"topic{topic}" for topic in range(len(self._fitted().topics))], dtype=object
-        )
+        """The columns of `transform`: "topic7" for the topic that `predict` calls 7."""
+        self._fitted()
+        return np.array([f"topic{topic}" for topic in self.topic_ids_], dtype=object)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         storage.save(self._fitted(), self.topics_["posts"].tolist(), Path(folder))
@@ -138,27 +146,33 @@ class TopicModel(TransformerMixin, BaseEstimator):
         return cls(random_state=parameters.pop("seed"), **parameters)._adopt(labeller, posts)
 
     def _settings(self) -> ModelSettings:
-        parameters = self.get_params()
-        seed = parameters.pop("random_state")
-        if seed is None or isinstance(seed, np.random.RandomState):
-            seed = (seed or np.random.RandomState()).randint(2**31)
-        names = {
-            name: str(parameters[name]) for name in ("vectors", "encoder", "language", "device")
+        given: dict[str, Any] = {
+            it.name: str(getattr(self, name)) if it.accepts is str else getattr(self, name)
+            for name, it in PARAMETERS.items()
         }
-        return ModelSettings(
-            **parameters | names | {"seed": seed, "options": dict(self.options or {})}
-        )
+        if given["seed"] is None or isinstance(given["seed"], np.random.RandomState):
+            given["seed"] = (given["seed"] or np.random.RandomState()).randint(2**31)
+        given["options"] = dict(given["options"] or {})
+        settings = ModelSettings(**given)
+        for name, why in idle_settings([settings]).items():  # no error: a grid search crosses them
+            warnings.warn(f"{name} has no effect, since {why}.", stacklevel=3)
+        return settings
 
     def _adopt(self, labeller: Labeller, posts: list[int]) -> Self:
         self._labeller = labeller
         self.topics_ = labeller.topic_table(posts)
-        self.topic_ids_ = np.array(labeller.topics.ids)
-        self.components_ = labeller.topics.word_weights
+        self.topic_ids_ = self.topics_["topic"].to_numpy(copy=True)
+        self.components_ = self._per_topic(labeller.topics.word_weights, np.mean)
         self.vocabulary_ = labeller.vocabulary.words
         self.languages_ = labeller.lexicon.languages
         self.weight_kind_ = labeller.model.weight_kind
         self.history_ = pd.DataFrame(labeller.model.history)
         return self
+
+    def _per_topic(self, rows: np.ndarray, combine: Callable[..., np.ndarray]) -> np.ndarray:
+        """From a row for each of the model's own topics to a row for each of `topic_ids_`."""
+        ids = np.array(self._labeller.topics.ids)
+        return np.stack([combine(rows[ids == topic], axis=0) for topic in self.topic_ids_])
 
     def _fitted(self) -> Labeller:
         check_is_fitted(self, "topics_")

@@ -1,7 +1,9 @@
+import inspect
 import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -15,6 +17,7 @@ from sklearn.pipeline import make_pipeline
 
 from undersong import InputError, TopicModel
 from undersong.datasets.synthetic import synthetic_feed
+from undersong.topics import storage
 
 
 def test_the_defaults_find_the_planted_topics_and_their_number(feed, fitted):
@@ -145,6 +148,43 @@ def test_scikit_learn_can_clone_chain_and_search_it(feed):
 def test_bad_parameters_are_named(feed, parameters, message):
     with pytest.raises(InputError, match=message):
         TopicModel(**parameters).fit(feed.text[:100])
+
+
+def test_the_signature_follows_the_settings():
+    assert str(inspect.signature(TopicModel)).startswith(
+        "(model='distilled', n_topics='auto', *, granularity=1.0, embeddings='finetune',"
+    )
+    model = TopicModel("lda", 5, random_state=None)
+    assert repr(model) == "TopicModel(model='lda', n_topics=5, random_state=None)"
+    assert model.options is None
+    for arguments, parameters in [(("lda", 5, 1.0), {}), ((), {"seed": 1})]:
+        with pytest.raises(TypeError):
+            TopicModel(*arguments, **parameters)
+
+
+def test_a_parameter_without_effect_is_warned_of(feed):
+    with pytest.warns(UserWarning, match="epochs has no effect, since lsa does not train"):
+        TopicModel("lsa", 3, epochs=4).fit(feed.text[:100])
+
+
+@pytest.mark.parametrize("name", ["distilled", "nvdm"])
+def test_columns_follow_published_ids_and_merges(feed, name, tmp_path):
+    plain = TopicModel(name, 5, vectors="cbow", epochs=2).fit(feed.text[:300])
+    ids = [7, 2, 7, 9, 7]
+    topics = replace(plain._labeller.topics, ids=ids, names=list(map(str, ids)))
+    storage.save(replace(plain._labeller, topics=topics), [0] * 3, tmp_path)
+    model = TopicModel.load(tmp_path).set_output(transform="pandas")
+    texts = feed.text[300:][::-1]
+    weights, labels = model.transform(texts), model.predict(texts)
+    found = labels != -1
+    assert model.topic_ids_.tolist() == model.topics_.topic.tolist() == [7, 2, 9]
+    assert [*weights] == [*model.get_feature_names_out()] == ["topic7", "topic2", "topic9"]
+    assert weights.index.equals(texts.index)
+    assert weights[found].idxmax(axis=1).tolist() == [f"topic{label}" for label in labels[found]]
+    if model.weight_kind_ == "probabilities":
+        np.testing.assert_allclose(weights.sum(axis=1), found, atol=1e-5)
+    np.testing.assert_allclose(model.components_[0], plain.components_[::2].mean(axis=0))
+    assert model.top_words()[1:] == plain.top_words()[1::2]
 
 
 def test_damaged_and_newer_models_are_refused(fitted, tmp_path):
