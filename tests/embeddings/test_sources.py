@@ -1,6 +1,12 @@
+import bz2
 import gzip
+import io
+import lzma
+import zipfile
+from functools import partial
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from gensim import downloader
 from gensim.models import FastText, KeyedVectors
@@ -44,12 +50,65 @@ def test_glove_words_that_hold_spaces_are_passed_over(tmp_path):
     assert read_vectors(tmp_path / "v.txt", {"at"})["at"].tolist() == [3, 4]
 
 
-def test_a_fasttext_model_covers_unseen_words(tmp_path):
-    trained = FastText([["bag", "gate"]] * 5, vector_size=4, min_count=1, bucket=100)
-    save_facebook_model(trained, str(tmp_path / "v.bin"))
-    vectors = load(tmp_path / "v.bin")
-    assert vectors.found.all()
-    np.testing.assert_allclose(vectors.matrix[1], trained.wv["fleek"], rtol=1e-5)
+def zipped(content):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("README", "Vectors")
+        archive.writestr("vectors/small.txt", "bag 1\n")
+        archive.writestr("vectors/large", content)
+        archive.writestr("__MACOSX/vectors/._large", b"\0\5")
+    return buffer.getvalue()
+
+
+PACKERS = {
+    "plain": bytes,
+    "gzip": partial(gzip.compress, mtime=0),
+    "bz2": bz2.compress,
+    "xz": lzma.compress,
+    "zstd": partial(pa.compress, codec="zstd", asbytes=True),
+    "zip": zipped,
+}
+
+
+@pytest.fixture(scope="module")
+def subwords():
+    return FastText([["bag", "gate", "zürich"]] * 5, vector_size=4, min_count=1, bucket=100)
+
+
+@pytest.fixture(params=["glove", "word2vec text", "word2vec binary", "fasttext"])
+def stored(request, subwords, tmp_path):
+    """A file's bytes, and the vector of "gate" in it."""
+    if request.param == "fasttext":
+        save_facebook_model(subwords, str(tmp_path / "v"))
+        return (tmp_path / "v").read_bytes(), subwords.wv["gate"]
+    options = {"write_header": request.param != "glove", "binary": "binary" in request.param}
+    return write(tmp_path / "v", **options).read_bytes(), MATRIX[2]
+
+
+@pytest.mark.parametrize("packer", PACKERS)
+def test_any_format_is_read_in_any_packing_whatever_its_name(stored, packer, tmp_path):
+    content, gate = stored
+    (path := tmp_path / "v.txt.gz").write_bytes(PACKERS[packer](content))
+    np.testing.assert_allclose(read_vectors(path, {"gate"})["gate"], gate, rtol=1e-5)
+
+
+@pytest.mark.parametrize("packer", PACKERS)
+@pytest.mark.parametrize("share", [0.5, 0.9])
+def test_a_cut_off_download_is_refused(stored, packer, share, tmp_path):
+    content = PACKERS[packer](stored[0])
+    (tmp_path / "v").write_bytes(content[: int(share * len(content))])
+    with pytest.raises(InputError, match="not a whole"):
+        read_vectors(tmp_path / "v", {"bag"})
+
+
+def test_a_fasttext_model_covers_unseen_words_and_is_refused_wherever_it_is_cut(subwords, tmp_path):
+    save_facebook_model(subwords, str(path := tmp_path / "v.bin"))
+    vectors = read_vectors(path, words := ["bag", "zürich", "fleek", "a"])
+    np.testing.assert_allclose([vectors[word] for word in words], subwords.wv[words], rtol=1e-5)
+    content = path.read_bytes()
+    for length in [*range(4, 200, 3), len(content) - 1]:
+        path.write_bytes(content[:length])
+        with pytest.raises(InputError, match="cut off"):
+            read_vectors(path, words)
 
 
 def test_a_gensim_download_is_read_from_its_cache(tmp_path, monkeypatch):
@@ -87,6 +146,8 @@ def test_cbow_repeats_with_its_seed():
         b"other 1 2\n",
         b"9 4\nbag \x01\x02",
         b"9 2\nbag 1 2\n",
+        b"bag 1 2\nunwanted 1",
+        b"<!DOCTYPE html>\n<title>Not found</title>\n",
     ],
 )
 def test_broken_files_are_refused(tmp_path, content):

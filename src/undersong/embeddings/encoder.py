@@ -21,6 +21,7 @@ MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MAX_PIECES = 128
 MAX_REMEMBERED = 150_000
 PIECES_PER_BATCH = {"cpu": 1024, "cuda": 32_768}
+STATIC_BATCH = 1024
 
 
 def choose_encoder(setting: str, languages: Sequence[str]) -> str:
@@ -71,6 +72,8 @@ class SentenceEncoder:
 
 def _batches(network: "SentenceTransformer", texts: Sequence[str]) -> list[np.ndarray]:
     """Rows of equal length in word pieces: no time goes on padding."""
+    if not _is_transformer(network):
+        return np.array_split(np.arange(len(texts)), -(-len(texts) // STATIC_BATCH))
     pieces = network.tokenizer(list(texts), truncation=True, max_length=network.max_seq_length)
     lengths = np.array([len(ids) for ids in pieces["input_ids"]])
     budget = PIECES_PER_BATCH.get(network.device.type, PIECES_PER_BATCH["cpu"])
@@ -79,6 +82,11 @@ def _batches(network: "SentenceTransformer", texts: Sequence[str]) -> list[np.nd
         rows = np.flatnonzero(lengths == length)
         batches += np.array_split(rows, -(-len(rows) * max(length, 1) // budget))
     return batches
+
+
+def _is_transformer(network: "SentenceTransformer") -> bool:
+    """A static encoder, such as model2vec, averages a table's rows: it has no length to limit."""
+    return network.transformers_model is not None
 
 
 @contextmanager
@@ -116,5 +124,6 @@ def _load(name: str, device: str) -> "SentenceTransformer":
                 "Check the name and the connection to huggingface.co, give --encoder a local "
                 "folder, or use --vectors cbow, which needs no download."
             ) from error
-    network.max_seq_length = min(network.max_seq_length or MAX_PIECES, MAX_PIECES)
+    if _is_transformer(network):
+        network.max_seq_length = min(network.max_seq_length or MAX_PIECES, MAX_PIECES)
     return network
