@@ -15,6 +15,7 @@ NEGATIVES = 5
 NOISE_POWER = 0.75
 NOISE_WORDS = 128
 STEPS = 30
+"""Labelling time, against how near a vector gets to its best place."""
 MOMENTUM = 0.8
 TOKENS_PER_CHUNK = 32_768
 

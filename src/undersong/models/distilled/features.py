@@ -12,7 +12,9 @@ from undersong.models.distilled.spelling import Spelling
 from undersong.models.grouping.vectors import unit_sparse
 
 MIN_USES = 2
+"""A form or pair that is used once would grow the table, and only describe its own text."""
 BLOCK_WEIGHTS = (0.7, 0.7, 0.5)
+"""Lemmas, words as written, and pairs. The ridge penalty holds a lighter block back more."""
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,9 @@ MAX_TAUGHT_WORDS = 60
 MEANING_DIMENSIONS = 192
 WORDING_DIMENSIONS = 100
 WORDING_WEIGHT = 0.6
+"""More separates what the encoder thinks alike, and also one subject in different words."""
 PENALTY = 0.25
+"""More keeps the table nearer to the word vectors; less follows the taught texts."""
 PASSES = 20
 
 

@@ -17,8 +17,10 @@ from undersong.settings.model import ModelSettings
 MAX_TEXTS = 25_000
 """Neighbours cost the square of this. A story that is 0.5% of a feed still has 125 texts."""
 PENALTY = 0.15
+"""Of the labelling table: more trusts single words less, and fits the groups less closely."""
 PASSES = 30
 SHARPNESS = 8
+"""Spreads the weights, and so `confidence`. It never changes a text's topic."""
 
 
 class Distilled:

@@ -8,10 +8,12 @@ import numpy as np
 from undersong.core.corpus import Tokens
 
 MIN_LETTERS = 4
+"""Shorter words are too often one slip from an unrelated one."""
 MAX_LETTERS = 30
 MIN_PART = 3
 MAX_ENDING = 3
 WORDS_REMEMBERED = 300_000
+"""Memory, against guessing the same word again."""
 
 
 class Spelling:

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 VECTOR_PENALTY = 3.0
+"""More shrinks the start that word vectors give, and leaves more to the texts."""
 
 
 def fit_table(

@@ -14,6 +14,7 @@ from undersong.models.grouping.vectors import group_sums, one_hot, renumber
 from undersong.settings.model import ModelSettings
 
 MIN_TEXTS = 5
+"""The smallest topic: fewer notices a story sooner, and keeps more accidents."""
 INERTIA = 0.7
 """The extra vote of an old text for the group that it was in."""
 # As multiples of the cost at which a fresh fit stops merging. The gap keeps topics from flickering.
@@ -24,6 +25,7 @@ PLAIN_SPLIT, PLAIN_MERGE = 2.0, 0.25
 APART = 0.7
 """The squared distance at which a story stands alone, however small it is."""
 BURST_CHANCE = 1e-4
+"""Of a clump so new by chance. Higher finds fainter stories, and more false ones."""
 
 
 def carry_groups(evidence: Evidence, start: Start, settings: ModelSettings) -> np.ndarray:

@@ -12,6 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from undersong.models.grouping.vectors import group_sums, principal_components
 
 TEMPERATURE = 0.1
+"""Lower gives the nearest centre more of the weight. It never changes a text's topic."""
 SEARCH_DIMENSIONS = 64
 MAX_STARTS = 20
 START_BUDGET = 8_000_000

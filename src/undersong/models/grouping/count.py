@@ -12,8 +12,11 @@ from undersong.settings.model import ModelSettings
 
 DIMENSIONS = 48
 SMOOTHING_STEPS = 12
+"""More steps tighten topics, and blur small ones into their neighbours."""
 MERGE_COST = 0.031
+"""Where merging stops: higher gives fewer, broader topics. The granularity divides it."""
 SMALL_GROUPS = 200
+"""The most topics that can be found. Merging costs the square of it."""
 TEXTS_PER_GROUP = 8
 MAX_TEXTS = 10_000
 SKETCH_DIMENSIONS = 100

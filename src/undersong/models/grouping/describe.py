@@ -13,7 +13,9 @@ CANDIDATES = 50
 BORROWED_TEXTS = 30
 """A small group has few words of its own, so it is filled out with the texts most like it."""
 COMPANY_WEIGHT = 8
+"""More prefers keywords that are written together to those that are frequent."""
 TRUSTED_MEETINGS = 4
+"""More asks for more meetings before two words count as going together."""
 NEVER_MET = -0.5
 
 

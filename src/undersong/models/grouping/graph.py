@@ -11,11 +11,15 @@ if TYPE_CHECKING:  # it takes seconds to load, and a saved model that only label
     import torch
 
 NEIGHBOURS = 12
+"""More even out noise, and reach past the edge of a small topic."""
 TEXTS_PER_NEIGHBOUR = 20
 """A small corpus has small topics, which a text's neighbours must not outnumber."""
 CANDIDATES = 48
+"""The nearest by meaning, among which shared words decide. More cost time."""
 WORD_SHARE = 0.2
+"""More favours neighbours in the same words over those of the same meaning."""
 ROWS_PER_BLOCK = 512
+"""Memory, against the number of matrix products."""
 MAX_LINKED_TO = 25_000
 """Neighbours are sought among this many shuffled texts, so that more texts cost in proportion."""
 WORD_NEIGHBOURS = 15

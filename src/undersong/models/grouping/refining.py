@@ -11,9 +11,13 @@ from undersong.models.grouping.vectors import group_sums, one_hot, unit
 
 ROUNDS = 5
 SHRINKAGE = 0.1
+"""More distrusts directions in which groups happen to be tight, and nears a plain cosine."""
 WORD_VOTE = 0.06
+"""Beside a cosine that counts once. Small, since log probabilities add up over a text's words."""
 NEIGHBOUR_VOTE = 0.35
+"""More makes a text follow its neighbours against its own meaning and words."""
 WORD_PRIOR = 0.1
+"""More softens the penalty for a word that a group has never used."""
 
 
 @dataclass(frozen=True)

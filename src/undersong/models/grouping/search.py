@@ -10,6 +10,7 @@ from undersong.models.grouping.vectors import renumber
 from undersong.settings.model import ModelSettings
 
 SMOOTHING_STEPS = (8, 12, 18)
+"""One try for each. Every try costs a k-means, a merging and a refinement."""
 
 
 def find_groups(evidence: Evidence, settings: ModelSettings) -> np.ndarray:

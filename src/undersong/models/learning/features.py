@@ -18,6 +18,7 @@ from undersong.models.learning.word_table import WordTable
 
 CPU = torch.device("cpu")
 MIN_BATCHES = 20
+"""Steps in an epoch: a small corpus gets noisier batches rather than too few updates."""
 
 
 class FeatureNetwork(nn.Module):

@@ -10,6 +10,7 @@ ALMOST_ONE = 1 - 1e-6
 """The arc cosine's slope is infinite at one."""
 STEPS_BETWEEN_CHECKS = 10
 MAX_UNCHECKED_STEPS = 50
+"""On a GPU the tolerance is never checked, since that would make the host wait."""
 
 
 def angle_spread(topics: Tensor) -> Tensor:

@@ -19,6 +19,7 @@ PRIOR_USES = 3
 """A word's company is shrunk as if it had this many more uses, in average texts."""
 LEAST_FOCUS = 0.05
 JITTER = 0.05
+"""Keeps any two topics from starting at the same place."""
 
 
 class Survey:

@@ -20,14 +20,17 @@ from undersong.models.reducing.spectral import eigenmap, preserve_locality
 from undersong.models.reducing.weights import inverse_frequencies, weigh_words
 
 CODES_PER_TOPIC = 1.5
+"""The paper picks a code's length by the labels. This rule needs none."""
 MAX_CODE_LENGTH = 200
 AVERAGED_DIMENSIONS = 48
 MEANING_DIMENSIONS = 128
 WORDING_DIMENSIONS = 100
 WORDING_WEIGHT = 0.5
 PENALTY = 1.0
+"""More keeps rare words from taking a dimension each, and fits the eigenvectors less closely."""
 PASSES = 20
 CANDIDATES_PER_CODE = 2
+"""A wider span brings LPI nearer to its exact solution, and costs more eigenvectors."""
 
 
 @dataclass(frozen=True)
