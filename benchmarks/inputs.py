@@ -1,34 +1,87 @@
-"""Time `read_posts` against the plain pandas call, on synthetic files of each kind."""
+"""What the benchmarks read: corpora, and synthetic feeds of any size and format."""
 
-import argparse
-import gc
 import json
-import subprocess
-import sys
-import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from html import escape
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from undersong import read_posts
-from undersong.datasets.synthetic import synthetic_feed
-from undersong.feeds.reading import read_chunks
-from undersong.settings.feed import FeedSettings
+from undersong.core.corpus import Tokens
+from undersong.datasets.corpora import fetch, list_datasets
+from undersong.datasets.synthetic import FIRST_DAY, SYLLABLES, synthetic_feed
 
+POSTS_PER_CHUNK = 100_000
+INVENTED_SHARE = 0.05
+DAYS = 7
 ISO = "%Y-%m-%dT%H:%M:%S.000Z"
-PANDAS: dict[str, Callable[[Path], pd.DataFrame]] = {
-    ".csv": pd.read_csv,
-    ".parquet": pd.read_parquet,
-    ".jsonl": partial(pd.read_json, lines=True),
-}
 
 
-def table(rows: int) -> pd.DataFrame:
+def corpus_file(name: str, data: Path) -> Path:
+    """Fetched into `data`, unless it is there."""
+    path = data / f"{name}.parquet"
+    return path if path.exists() else fetch(list_datasets()[name], data)
+
+
+def corpus(name: str, data: Path) -> pd.DataFrame:
+    return pd.read_parquet(corpus_file(name, data))
+
+
+def write_spliced(source: Path, posts: int, path: Path) -> None:
+    """A week of distinct posts that are as long and as varied as those of the real `source`.
+
+    Each is the start of one real post and the end of another, with a link or a mention of its own.
+    One word in twenty is an invented one of Zipf-distributed rank, so the vocabulary keeps growing.
+    """
+    real = Tokens.from_lists(text.split() for text in read_posts(source).text)
+    real = real.take(np.flatnonzero(real.lengths >= 8))
+    chunks = (
+        _chunk(real, np.arange(start, min(start + POSTS_PER_CHUNK, posts)), posts)
+        for start in range(0, posts, POSTS_PER_CHUNK)
+    )
+    first = next(chunks)
+    with pq.ParquetWriter(path, first.schema) as writer:
+        writer.write_table(first)
+        for chunk in chunks:
+            writer.write_table(chunk)
+
+
+def _chunk(real: Tokens, rows: np.ndarray, posts: int) -> pa.Table:
+    chance = np.random.default_rng(rows[0])
+    halves = real.take(chance.integers(len(real), size=2 * len(rows)))
+    place = (np.arange(len(halves.ids)) - halves.offsets[halves.rows]) / halves.lengths[halves.rows]
+    cut = chance.uniform(0.3, 0.9, len(rows))[halves.rows // 2]
+    spliced = halves.keep((place < cut) == (halves.rows % 2 == 0))
+    words = pa.array(real.words).take(spliced.ids)
+    invented = chance.random(len(words)) < INVENTED_SHARE
+    words = pc.replace_with_mask(words, invented, _names(chance.zipf(1.1, invented.sum()) + 400))
+    texts = pc.binary_join(pa.ListArray.from_arrays(spliced.offsets[::2], words), " ")
+    extras = pa.array(chance.choice([" @", " https://example.com/"], len(rows)))
+    start = pd.Timestamp(FIRST_DAY, tz="UTC")
+    return pa.table(
+        {
+            "id": pa.array(rows + 10**18).cast(pa.string()),
+            "created_at": start + pd.to_timedelta(rows * DAYS * 86_400 // posts, unit="s"),
+            "author": _names((chance.random(len(rows)) ** 2 * posts / 2).astype(int)),
+            "text": pc.binary_join_element_wise(texts, extras, _names(rows), ""),
+        }
+    )
+
+
+def _names(numbers: np.ndarray) -> pa.Array:
+    """Each number, up to six digits of it, written in syllables."""
+    base, syllables = len(SYLLABLES), pa.array([*SYLLABLES, ""])
+    digits = [np.where(numbers >= base**p, numbers // base**p % base, base) for p in range(6)]
+    return pc.binary_join_element_wise(*map(syllables.take, digits), "")
+
+
+def distinct_posts(rows: int) -> pd.DataFrame:
     """Distinct texts, ids and times, so that no format can store them once."""
     texts = synthetic_feed(20_000, 7, 0)["text"]
     random = np.random.default_rng(0)
@@ -97,55 +150,3 @@ WRITERS: dict[str, Callable[[pd.DataFrame, Path], object]] = {
         for shape in (x_v1, x_v2, mastodon, bluesky, reddit)
     },
 }
-
-
-def cpu_seconds(read: Callable[[Path], pd.DataFrame], path: Path, rows: int) -> float:
-    gc.collect()
-    started = time.process_time()
-    assert len(read(path)) == rows
-    return time.process_time() - started
-
-
-def streaming_megabytes(path: Path) -> float:
-    """The peak of a process of its own, which reads the chunks as a run does and keeps none."""
-    return float(subprocess.check_output([sys.executable, __file__, "--stream", str(path)]))
-
-
-def measure(folder: Path, names: list[str], rows: int, repeats: int) -> Iterator[str]:
-    yield "| File | MB | pandas, s | `read_posts`, s | Ratio | Peak when streamed, MB |"
-    yield "|---|---|---|---|---|---|"
-    posts = table(rows)
-    for name in names:
-        if not (path := folder / f"{rows}-{name}").exists():
-            WRITERS[name](posts, path)
-        readers = (PANDAS[path.suffix], read_posts)
-        runs = [[cpu_seconds(read, path, rows) for read in readers] for _ in range(repeats)]
-        plain, ours = np.min(runs, axis=0)
-        yield (
-            f"| {name} | {path.stat().st_size / 1e6:.0f} | {plain:.2f} | {ours:.2f} | "
-            f"{ours / plain:.2f} | {streaming_megabytes(path):.0f} |"
-        )
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="*", default=list(WRITERS), help=", ".join(WRITERS))
-    parser.add_argument("--rows", type=int, default=1_000_000)
-    parser.add_argument("--repeats", type=int, default=2, help="the fastest counts")
-    parser.add_argument("--folder", type=Path, help="keep the files here, and use them again")
-    parser.add_argument("--stream", type=Path, help=argparse.SUPPRESS)
-    options = parser.parse_args()
-    if options.stream:
-        sum(map(len, read_chunks(options.stream, FeedSettings(), {})))
-        # `ru_maxrss` would start from the parent's size.
-        status = Path("/proc/self/status").read_text()
-        print(int(status.partition("VmHWM:")[2].split()[0]) / 1024)
-        return
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = options.folder or Path(scratch)
-        for line in measure(folder, options.files, options.rows, options.repeats):
-            print(line, flush=True)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,0 +1,1 @@
+"""Measure Undersong. docs/benchmarks.md has the methods and the figures."""
