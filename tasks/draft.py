@@ -9,7 +9,6 @@ import pandas as pd
 from prefect.runtime import flow_run
 
 from undersong.core.errors import DamageError
-from undersong.core.parts import frames, parts_of
 from undersong.nightly import calendar
 from undersong.nightly.gate import Contest, Refusal
 from undersong.nightly.publishing import Draft, renumbered
@@ -30,6 +29,7 @@ from undersong.store.summary import (
     Verdict,
     Work,
 )
+from undersong.tables.parts import frames, parts_of
 from undersong.tasks.label import assigned_posts
 from undersong.tasks.stage import plain_task
 from undersong.topics import storage

@@ -13,7 +13,6 @@ import pyarrow.parquet as pq
 
 from undersong.contracts.checking import require
 from undersong.contracts.screening import screen
-from undersong.core.parts import Part, parts_of, regroup, write_parts
 from undersong.core.progress import track
 from undersong.core.spreading import spread
 from undersong.feeds.schema import LINK_COLUMNS, POST_COLUMNS, ROW_SCHEMA
@@ -21,6 +20,7 @@ from undersong.feeds.settling.fates import POST, QUARANTINED, Settled, account_f
 from undersong.store.deliveries import Delivery, receive, rows_within
 from undersong.store.erasure import learn_deletions
 from undersong.store.stages import Notes, Stage, Stages
+from undersong.tables.parts import Part, parts_of, regroup, write_parts
 from undersong.tasks.stage import plain_task, stage
 from undersong.text.clean import clean as clean_texts
 from undersong.text.sample import training_texts

@@ -6,13 +6,13 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from undersong.core.parts import Part, frames, parts_of
 from undersong.core.progress import track
 from undersong.core.spreading import spread
 from undersong.feeds.files.locations import File
 from undersong.feeds.reading import gather_posts
 from undersong.settings.feed import FeedSettings
 from undersong.store.stages import Notes, Stage, Stages
+from undersong.tables.parts import Part, frames, parts_of
 from undersong.tasks.gather import cleaned_posts
 from undersong.tasks.stage import stage
 from undersong.tasks.words import read_sample, read_vocabulary

@@ -7,12 +7,12 @@ from typing import Self
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from undersong.core.parts import frames
 from undersong.embeddings.memory import recall, remember
 from undersong.settings.config import Config
 from undersong.settings.model import ModelSettings
 from undersong.store.result import Result
 from undersong.store.stages import Notes, Stages
+from undersong.tables.parts import frames
 from undersong.tasks.gather import cleaned_posts
 from undersong.tasks.stage import stage
 from undersong.tasks.words import read_sample, read_vocabulary

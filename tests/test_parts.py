@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 from undersong.contracts.checking import check, check_parts
 from undersong.contracts.screening import screen
 from undersong.contracts.suites import find_suites
-from undersong.core.parts import frames, parts_of, regroup, write_parts
 from undersong.feeds.schema import ROW_SCHEMA
 from undersong.feeds.settling.fates import QUARANTINED, account_for, settle
 from undersong.feeds.settling.made_up_ids import with_contents
+from undersong.tables.parts import frames, parts_of, regroup, write_parts
 from undersong.topics.examples import add_candidates, choose_examples
 from undersong.topics.scoring import score_assignments
 

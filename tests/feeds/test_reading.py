@@ -329,7 +329,7 @@ def test_a_post_or_a_nesting_past_its_limit_is_set_aside(tmp_path):
 
 def test_chunks_are_bounded_even_where_parquet_stores_a_text_once(tmp_path, monkeypatch):
     monkeypatch.setattr("undersong.feeds.formats.parquet.ROWS_PER_TABLE", 20)
-    monkeypatch.setattr("undersong.core.parts.MAX_BYTES", 900_000)
+    monkeypatch.setattr("undersong.tables.parts.MAX_BYTES", 900_000)
     pd.DataFrame({"text": ["x" * 10_000] * 2000}).to_parquet(tmp_path / "long.parquet")
     sizes = list(map(len, reading.read_chunks(tmp_path / "long.parquet", FeedSettings(), {})))
     assert (sum(sizes), max(sizes) <= 100) == (2000, True)

@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from undersong import read_posts
-from undersong.core.parts import Part
 from undersong.feeds.schema import POST_COLUMNS, ROW_SCHEMA
 from undersong.feeds.settling.deletions import trace_deletions
 from undersong.feeds.settling.fates import FATES, settle
 from undersong.feeds.settling.made_up_ids import with_contents
+from undersong.tables.parts import Part
 
 TIMES = [None, datetime(2026, 3, 2, tzinfo=UTC), datetime(2026, 3, 3, tzinfo=UTC)]
 RARELY = [False] * 7 + [True]

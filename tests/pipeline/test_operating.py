@@ -102,6 +102,7 @@ def test_a_night_that_fails_still_honours_its_deletions_and_tells_the_webhook(te
     assert files_with(team.workspace, SECRET) == []
     assert 'class="quotes"' in (team.workspace / "current/report.html").read_text()
     team.assert_whole()
+    assert "'verbatim'" in team.do("inspect", team.inbox).stdout.split("differently")[1]
     team.night(5, "--text", "verbatim,text")
 
 

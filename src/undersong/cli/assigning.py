@@ -10,7 +10,6 @@ import pandas as pd
 import pyarrow as pa
 
 from undersong.contracts.suites import find_suites
-from undersong.core.parts import Part
 from undersong.core.progress import track
 from undersong.core.spreading import spread
 from undersong.feeds.export import check_output, export, require_room
@@ -20,6 +19,7 @@ from undersong.feeds.settling.fates import POST, QUARANTINED, account_for, settl
 from undersong.feeds.settling.spooling import spool
 from undersong.settings.config import Config
 from undersong.store.workspace import Workspace
+from undersong.tables.parts import Part
 from undersong.text.clean import clean
 from undersong.topics import storage
 

@@ -1,7 +1,6 @@
 """Each command checks what it can at once, then imports and calls the one thing that it needs."""
 
 import os
-import re
 import sqlite3
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
@@ -12,11 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from undersong.cli import display
+from undersong.cli.flags import items
 from undersong.cli.servers.orchestrator import run_flow
 from undersong.comparing.grid import variants
 from undersong.core.errors import InputError, require_choice
 from undersong.nightly import webhook
-from undersong.settings.config import KEYS, Config, anchor_paths, read_config_file
+from undersong.settings.config import Config
 from undersong.store.atomic import read_json
 from undersong.store.locking import changing
 from undersong.store.sources import Sources
@@ -31,11 +31,11 @@ TEAM_VARIABLES = (*store.VARIABLES, webhook.VARIABLE, "PREFECT_API_URL")
 
 
 def run(arguments: Namespace) -> Result:
-    return _flow("run", arguments.inputs, _settings(arguments))
+    return _flow("run", arguments.inputs, arguments.settings)
 
 
 def nightly(arguments: Namespace) -> Result:
-    settings = _settings(arguments)
+    settings = arguments.settings
     config = Config.from_settings(settings)
     dates = {"date": arguments.date, "since": arguments.since}
     windows(arguments.date, arguments.since, config.window, config.feed.timezone, datetime.now(UTC))
@@ -45,7 +45,7 @@ def nightly(arguments: Namespace) -> Result:
 def schedule(arguments: Namespace) -> Result:
     from undersong.cli.servers.scheduler import serve
 
-    serve(arguments.inputs, _settings(arguments), arguments.cron)
+    serve(arguments.inputs, arguments.settings, arguments.cron)
     return {}
 
 
@@ -78,14 +78,14 @@ def rollback(arguments: Namespace) -> Result:
 
 
 def compare(arguments: Namespace) -> Result:
-    settings = _settings(arguments)
+    settings = arguments.settings
     base = Config.from_settings(settings).model
     if "grid_models" not in arguments:
         raise InputError("Name the models to compare, as in --models distilled,etm,lda.")
-    seeds = _items(getattr(arguments, "grid_seeds", [str(base.seed)]))
+    seeds = items(getattr(arguments, "grid_seeds", [str(base.seed)]))
     grid: Result = {
-        "models": _items(arguments.grid_models),
-        "embeddings": _items(getattr(arguments, "grid_embeddings", [base.embeddings])),
+        "models": items(arguments.grid_models),
+        "embeddings": items(getattr(arguments, "grid_embeddings", [base.embeddings])),
         "seeds": [int(seed) if seed.isdecimal() else seed for seed in seeds],
     }
     variants(base, **grid)
@@ -93,7 +93,7 @@ def compare(arguments: Namespace) -> Result:
 
 
 def assign(arguments: Namespace) -> Result:
-    settings = _settings(arguments)
+    settings = arguments.settings
     config = Config.from_settings(settings)
     if config.dask:
         return _flow("assign", arguments.inputs, settings, output=str(arguments.output))
@@ -112,9 +112,10 @@ def demo(arguments: Namespace) -> Result:
     from undersong.datasets.synthetic import FIRST_DAY, synthetic_feed
     from undersong.feeds.export import export
 
-    settings = {"workspace": str(Path(DEMO_WORKSPACE).absolute()), "window": "4d"} | _settings(
-        arguments
-    )
+    settings = {
+        "workspace": str(Path(DEMO_WORKSPACE).absolute()),
+        "window": "4d",
+    } | arguments.settings
     config = Config.from_settings(settings)
     workspace = Workspace(config.workspace)
     if workspace.current.exists() and not _shows_demo(workspace):
@@ -142,7 +143,7 @@ def datasets(arguments: Namespace) -> Result:
     known = list_datasets()
     if arguments.action == "fetch" and not arguments.names:
         raise InputError("Name the corpora to fetch, or 'all'.")
-    names = list(known) if arguments.names in ([], ["all"]) else _items(arguments.names)
+    names = list(known) if arguments.names in ([], ["all"]) else items(arguments.names)
     for name in names:
         require_choice("corpus", name, known)
     listing = []
@@ -164,16 +165,8 @@ def _flow(flow: str, inputs: list[str], settings: Result, **parameters: Any) -> 
     )
 
 
-def _settings(arguments: Namespace) -> Result:
-    from_file = read_config_file(arguments.config) if "config" in arguments else {}
-    flags = {key: value for key, value in vars(arguments).items() if key in KEYS}
-    if "option" in arguments:
-        flags["options"] = from_file.get("options", {}) | dict(arguments.option)
-    return from_file | anchor_paths(flags, Path.cwd())
-
-
 def _config(arguments: Namespace) -> Config:
-    return Config.from_settings(_settings(arguments))
+    return Config.from_settings(arguments.settings)
 
 
 def _workspace(arguments: Namespace) -> Workspace:
@@ -206,13 +199,9 @@ def _apart_from_the_team() -> Iterator[None]:
 
 
 def _topic_ids(values: list[str]) -> list[int]:
-    if not (ids := _items(values)) or not all(topic.isdecimal() for topic in ids):
+    if not (ids := items(values)) or not all(topic.isdecimal() for topic in ids):
         raise InputError("Name topics by their ids, as `undersong topics list` shows them.")
     return list(map(int, ids))
-
-
-def _items(values: list[str]) -> list[str]:
-    return re.findall(r"[^,\s]+", " ".join(values))
 
 
 COMMANDS: dict[str, tuple[Callable[[Namespace], Result], Callable[[Result], Iterable[str]]]] = {

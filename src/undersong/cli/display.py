@@ -124,6 +124,7 @@ def inspection(result: Result) -> Iterator[str]:
             "Languages": ", ".join(result["languages"]),
         }
     )
+    yield from map(_printable, result["changed_columns"])
     for row in result["quarantined_rows"]:
         yield "  {file}, line {line}: {reason}".format_map(row)
     for post in result["sample"]:

@@ -12,8 +12,11 @@ import pyarrow.compute as pc
 from undersong.contracts.screening import screen
 from undersong.feeds.settling.fates import POST, QUARANTINED, Settled, account_for, settle
 from undersong.feeds.settling.spooling import spool
+from undersong.nightly.layouts import find_change
 from undersong.settings.config import Config
+from undersong.store.result import Result
 from undersong.store.sources import Sources
+from undersong.store.workspace import Workspace
 from undersong.text.clean import clean
 from undersong.text.language import SAMPLE_SIZE, find_languages
 from undersong.text.sample import training_texts
@@ -36,10 +39,20 @@ def inspect_files(inputs: Sequence[str], config: Config) -> dict[str, Any]:
         "quarantine": dict(survey.reasons.most_common()),
         "quarantined_rows": survey.quarantined,
         "broken_rules": [f"{c.rule} ({c.finding})" for c in checks if not c.passed],
+        "changed_columns": _changed_columns(files, config),
         "period": survey.period(),
         "languages": find_languages(texts, config.model.language),
         "sample": survey.sample[:ROWS_SHOWN],
     }
+
+
+def _changed_columns(files: list[dict[str, Any]], config: Config) -> list[str]:
+    """Since the workspace's nights, if it has had any."""
+    current = Result.current(Workspace(config.workspace))
+    if not current or not (current.folder / "state.json").exists():
+        return []
+    changes = (find_change(current.state.layouts, notes, config.feed) for notes in files)
+    return [f"{change.notice} {change.advice or ''}".strip() for change in changes if change]
 
 
 class _Survey:

@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from undersong.contracts.checking import Check, check_parts
-from undersong.core.parts import Part
 from undersong.feeds.schema import POST_COLUMNS, TEXT
 from undersong.feeds.settling.deletions import are_deletions
+from undersong.tables.parts import Part
 
 CONTRACT_COLUMNS = [*POST_COLUMNS, "line", "problem", "deleted", "file"]
 

@@ -13,7 +13,6 @@ import pyarrow.compute as pc
 from python_calamine import CalamineError
 
 from undersong.core.errors import InputError, TooFewPostsError
-from undersong.core.parts import Part, regroup
 from undersong.core.progress import log, track
 from undersong.feeds.columns import ROLES
 from undersong.feeds.files.finding import Input, find_files
@@ -27,6 +26,7 @@ from undersong.feeds.settling.made_up_ids import with_contents
 from undersong.feeds.tidying import tidy, written_times
 from undersong.feeds.times import choose_time_format, parse_times
 from undersong.settings.feed import NO_COLUMN, FeedSettings
+from undersong.tables.parts import Part, regroup
 
 READERS = {
     "delimited": delimited.read,

@@ -1,12 +1,14 @@
 """Notice when a delivery's columns are read differently from those of the earlier ones."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from undersong.core.errors import InputError
 from undersong.core.progress import log
 from undersong.feeds.columns import text_rank
 from undersong.settings.feed import FeedSettings
 from undersong.store.deliveries import Delivery
+from undersong.store.stages import Notes
 from undersong.store.state import Layout
 from undersong.trends.window import Window
 
@@ -25,6 +27,13 @@ def require_times(deliveries: Sequence[Delivery]) -> None:
         log.warning("Leaving out %s: it is plain text, which has no times.", notes["path"])
 
 
+@dataclass(frozen=True)
+class Change:
+    notice: str
+    advice: str | None
+    """Only if the file is probably misread."""
+
+
 def check_layouts(
     accepted: Sequence[Layout],
     deliveries: Sequence[Delivery],
@@ -33,49 +42,47 @@ def check_layouts(
     force: bool,
 ) -> tuple[list[Layout], list[str]]:
     """The accepted layouts with the window's, and a sentence on each that is new."""
-    layouts, notices = [known for known in accepted if "text" in known.columns], []
-    trusts_the_past = not layouts
-    tables = (d for d in deliveries if d.nights and "text" in d.notes["columns"])
-    for delivery in sorted(tables, key=lambda delivery: delivery.nights[-1]):
-        layout = Layout(delivery.notes["columns"], delivery.notes.get("header", []))
-        is_tonights = delivery.reaches(window)
-        is_trusted = trusts_the_past and delivery.nights[-1] < window.first
-        changes = [_changed_roles(known, layout) for known in layouts]
-        if not all(changes) or not (is_tonights or is_trusted):
+    layouts, notices = list(accepted), []
+    for delivery in sorted((d for d in deliveries if d.nights), key=lambda d: d.nights[-1]):
+        if delivery.reaches(window):
+            change = find_change(layouts, delivery.notes, settings)
+            if change and change.advice and not force:
+                raise InputError(f"{change.notice} {change.advice}")
+            notices += [change.notice] if change else []
+        elif accepted or delivery.nights[-1] > window.last:  # a first night trusts the past
             continue
-        if is_tonights and changes:
-            roles = min(reversed(changes), key=len)
-            before = layouts[len(changes) - 1 - changes[::-1].index(roles)]
-            guessed = [role for role in roles if not getattr(settings, role)]
-            notice = _describe(delivery.notes["path"], before, layout, roles)
-            if not force and _is_misread(before, layout, guessed):
-                raise InputError(f"{notice} {_advice(before, layout, guessed[0])}")
-            notices.append(notice)
-        layouts.append(layout)
+        layout = Layout.of(delivery.notes)
+        if layout and all(_changed_roles(known, layout) for known in layouts):
+            layouts.append(layout)
     return layouts, notices
+
+
+def find_change(accepted: Sequence[Layout], notes: Notes, settings: FeedSettings) -> Change | None:
+    """From the accepted layout that is most like a file's."""
+    if not accepted or not (now := Layout.of(notes)):
+        return None
+    before = min(reversed(accepted), key=lambda known: len(_changed_roles(known, now)))
+    if not (roles := _changed_roles(before, now)):
+        return None
+    misread = _misread(before, now, [role for role in roles if not getattr(settings, role)])
+    advice = _advice(before, now, misread[0]) if misread else None
+    return Change(_describe(notes["path"], before, now, roles), advice)
 
 
 def _changed_roles(before: Layout, now: Layout) -> list[str]:
     return [role for role in ROLES if before.columns.get(role) != now.columns.get(role)]
 
 
-def _is_misread(before: Layout, now: Layout, roles: list[str]) -> bool:
-    """A column has gone from what is otherwise the same export, and nothing clearly replaces it."""
-    gone = [
-        role for role in roles if role in before.columns and before.columns[role] not in now.header
-    ]
-    kept = [
-        role
-        for role in ROLES
-        if role in before.columns and before.columns[role] == now.columns.get(role)
-    ]
-    if not gone or len(kept) < len(gone):
-        return False  # such as another tool's export
-    is_demoted = "text" in gone and (
-        text_rank(before.columns["text"]) < text_rank("caption") <= text_rank(now.columns["text"])
-    )
+def _misread(before: Layout, now: Layout, guessed: list[str]) -> list[str]:
+    """Roles whose columns left what is otherwise the same export, with no clear successor."""
+    had = {role: before.columns[role] for role in ROLES if role in before.columns}
+    gone = [role for role in guessed if role in had and had[role] not in now.header]
+    kept = [role for role in had if had[role] == now.columns.get(role)]
+    if len(kept) < len(gone):
+        return []  # such as another tool's export
+    is_demoted = text_rank(had["text"]) < text_rank("caption") <= text_rank(now.columns["text"])
     had_no_role = any(now.columns.get(role) in before.header for role in gone)
-    return is_demoted or had_no_role or bool(_strangers(before, now))
+    return gone if is_demoted or had_no_role or _strangers(before, now) else []
 
 
 def _strangers(before: Layout, now: Layout) -> list[str]:

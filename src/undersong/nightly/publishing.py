@@ -17,7 +17,6 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 import undersong
-from undersong.core.parts import Part, write_parts
 from undersong.core.progress import log
 from undersong.core.topics import ShownId
 from undersong.nightly.digest import digest
@@ -30,6 +29,7 @@ from undersong.store.result import QUOTELESS_REPORT, REPORT, Result, write_typed
 from undersong.store.state import State
 from undersong.store.summary import Findings, Signal, Summary
 from undersong.store.workspace import Workspace
+from undersong.tables.parts import Part, write_parts
 from undersong.topics import storage
 from undersong.topics.labeller import Labeller
 from undersong.topics.ledger import Ledger

@@ -17,7 +17,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from undersong.core.parts import Part, parts_of, with_column, write_parts
 from undersong.core.progress import track
 from undersong.core.spreading import spread
 from undersong.feeds.files.locations import File
@@ -28,6 +27,7 @@ from undersong.settings.feed import FeedSettings
 from undersong.store.atomic import new_folder, read_json, remove, write_json
 from undersong.store.stages import Notes, content_digest, key_of
 from undersong.store.workspace import Workspace
+from undersong.tables.parts import Part, parts_of, with_column, write_parts
 from undersong.trends.window import Window, local_days
 
 MANIFEST, DIGESTS = "delivery.json", "digests.json"

@@ -15,7 +15,6 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from undersong.core.errors import DamageError
-from undersong.core.parts import Part, parts_of, write_parts
 from undersong.core.progress import log
 from undersong.feeds.schema import TEXT, WITHDRAWN
 from undersong.feeds.settling.deletions import TOMBSTONES, trace_deletions
@@ -26,6 +25,7 @@ from undersong.store.deliveries import Delivery, keep_only, without_text
 from undersong.store.posts import POST_FILES, write_posts
 from undersong.store.result import QUOTELESS_REPORT, REPORT, Result
 from undersong.store.workspace import Workspace
+from undersong.tables.parts import Part, parts_of, write_parts
 
 Masks = list[np.ndarray]
 """For each part of a table, which of its rows are deleted."""

@@ -9,9 +9,7 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from undersong.core.database import database
 from undersong.core.errors import DamageError
-from undersong.core.parts import Part, frames, with_column, write_parts
 from undersong.core.progress import log
 from undersong.feeds.schema import LINK_COLUMNS, NAMES, ROW_SCHEMA
 from undersong.feeds.settling.deletions import TEXT_NAME
@@ -26,6 +24,8 @@ from undersong.store.erasure import (
 from undersong.store.result import QUOTELESS_REPORT, REPORT, Result, write_typed
 from undersong.store.state import Layout, Night, State
 from undersong.store.workspace import FORMAT_VERSION, Workspace
+from undersong.tables.database import database
+from undersong.tables.parts import Part, frames, with_column, write_parts
 from undersong.trends.counting import count_posts
 
 _LACK_OF_POSTS = ("There are no posts", "Too little", "Too few")
@@ -57,7 +57,8 @@ def _state(result: Result, last_with_posts: str | None) -> State:
     """Format 1 kept it in the summary."""
     summary, stored = result.summary, read_json(result.folder / "summary.json")
     nights = {day: Night(**night) for day, night in stored.get("nights", {}).items()}
-    layouts = {str(file["columns"]): Layout(file["columns"]) for file in summary.feed.data.files}
+    read = filter(None, map(Layout.of, summary.feed.data.files))
+    layouts = {str(layout.columns): layout for layout in read}
     return State(
         nights,
         list(layouts.values()) if nights else [],

@@ -10,10 +10,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from undersong.core.parts import Part
 from undersong.feeds.schema import LINK_COLUMNS, labelled_columns
 from undersong.store.result import Result
 from undersong.store.summary import Summary
+from undersong.tables.parts import Part
 from undersong.topics.examples import add_candidates, choose_examples
 from undersong.trends.counting import count_posts, posts_by
 

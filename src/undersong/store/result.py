@@ -11,11 +11,11 @@ import pandas as pd
 from pydantic import TypeAdapter
 
 from undersong.core.errors import DamageError
-from undersong.core.parts import Part, parts_of
 from undersong.store.atomic import write_json
 from undersong.store.state import State
 from undersong.store.summary import Summary
 from undersong.store.workspace import Workspace
+from undersong.tables.parts import Part, parts_of
 from undersong.topics.ledger import Ledger
 
 Content = TypeVar("Content")

@@ -16,11 +16,10 @@ from undersong.feeds.files.remote import Remote
 from undersong.store.atomic import new_folder, read_json, write_json
 
 MANIFEST = "stage.json"
-LIBRARIES = (
-    "chardet duckdb gensim great-expectations icu4py numpy pandas py3langid pyarrow "
-    "python-calamine python-dateutil scikit-learn scipy sentence-transformers simplemma stopwordsiso "
-    "torch transformers"
-)
+LIBRARIES = """
+chardet duckdb gensim great-expectations icu4py numpy pandas py3langid pyarrow python-calamine
+python-dateutil scikit-learn scipy sentence-transformers simplemma stopwordsiso torch transformers
+"""
 
 Notes = dict[str, Any]
 """What a stage has to say in the summary."""

@@ -1,7 +1,7 @@
 """What a result hands on to the next night, in `state.json`."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal, Self
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,12 @@ class Layout:
     columns: dict[str, str]
     """The column of each role."""
     header: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, notes: dict[str, Any]) -> Self | None:
+        """None for a platform's own records, and for a list of deletions."""
+        has_text = "text" in notes["columns"] and notes["format"] != "lines"
+        return cls(notes["columns"], notes.get("header", [])) if has_text else None
 
 
 @dataclass(frozen=True)

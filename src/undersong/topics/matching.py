@@ -8,10 +8,10 @@ from itertools import count
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from undersong.core.database import database, load
-from undersong.core.parts import Part
 from undersong.core.topics import Row, TopicId, Topics, top_word_ids
 from undersong.core.vocabulary import Vocabulary
+from undersong.tables.database import database, load
+from undersong.tables.parts import Part
 from undersong.topics.ledger import Ledger, Record, moved
 
 SIGNATURE_WORDS = 30

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from undersong.core.database import database, load
+from undersong.tables.database import database, load
 from undersong.trends.window import local_days
 
 # A voice is one author on one topic on one day. Without an author, copies of a text count once.

@@ -26,12 +26,15 @@ class _Nameless(BufferedReader):
     name = ""  # so that xopen goes by content: browsers unpack a file and keep its name
 
 
+def decompressed(stored: Any) -> Any:
+    return xopen(_Nameless(stored), "rb", threads=0)
+
+
 def read_bytes(file: File, blocks_at_once: int = 1) -> Generator[bytes]:
     """Decompressed. A block ends with a line, unless that line is longer than a block."""
-    stored: Any
     size = blocks_at_once * BYTES_PER_BLOCK
     try:
-        with file.open("rb") as stored, xopen(_Nameless(stored), "rb", threads=0) as stream:
+        with file.open("rb") as stored, decompressed(stored) as stream:
             while block := stream.read(size) + stream.readline(size):
                 yield block
     except OSError:

@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from undersong.core.database import column, database, load
-from undersong.core.parts import Part
 from undersong.feeds.schema import LINK_COLUMNS, TEXT, WITHDRAWN
+from undersong.tables.database import column, database, load
+from undersong.tables.parts import Part
 
 TOMBSTONES = pa.schema({"name": TEXT, "mark": TEXT})
 """What is known of deleted posts, without their text.

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from undersong.core.database import column, database, load
-from undersong.core.parts import Part
 from undersong.feeds.schema import POST_COLUMNS
 from undersong.feeds.settling.deletions import has_deletions, trace_deletions
 from undersong.feeds.settling.made_up_ids import name_rows
+from undersong.tables.database import column, database, load
+from undersong.tables.parts import Part
 
 FATES = ("post", "quarantined", "duplicates", "deleted", "skipped")
 POST, QUARANTINED, DUPLICATE, DELETED, SKIPPED = range(len(FATES))

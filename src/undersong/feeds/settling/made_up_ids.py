@@ -11,9 +11,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from undersong.core.database import database, load
-from undersong.core.parts import Part, with_column
 from undersong.feeds.schema import TEXT, TIME
+from undersong.tables.database import database, load
+from undersong.tables.parts import Part, with_column
 
 # pandas hashes bytes as it does strings, and they are faster to make.
 _HASHED = pa.schema({"text": pa.large_binary(), "time": TIME, "author": pa.large_binary()})

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from tempfile import TemporaryFile
 from typing import Any
 
-from undersong.core.parts import Part, parts_of, regroup, write_parts
 from undersong.feeds.files.locations import File
 from undersong.feeds.reading import read_files
 from undersong.settings.feed import FeedSettings
+from undersong.tables.parts import Part, parts_of, regroup, write_parts
 
 
 @contextmanager
