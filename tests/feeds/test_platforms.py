@@ -1,4 +1,4 @@
-"""Synthetic records in the shapes that each platform documents."""
+"""What each platform's records give: its public posts, whole and up to date."""
 
 import json
 import shutil
@@ -8,73 +8,28 @@ import pytest
 from feed_files import json_lines, notes_of, rows_of, saved
 from hypothesis import given
 from hypothesis import strategies as st
+from platform_records import (
+    EPOCH,
+    ISO,
+    SECRET,
+    TWITTER,
+    activity,
+    chat,
+    comment,
+    commit,
+    event,
+    jetstream_v1,
+    jetstream_v2,
+    message,
+    reddit,
+    status,
+    thread,
+    v1,
+    v2,
+    view,
+)
 
 from undersong import InputError, read_posts
-
-ISO, TWITTER, EPOCH = "2026-03-02T09:15:00.000Z", "Mon Mar 02 09:15:00 +0000 2026", 1772442900
-SECRET = "for your eyes only"
-
-
-def v1(number, text, **fields):
-    user = {"id_str": "7", "screen_name": "ann"}
-    return {
-        "id": 1.9e18,
-        "id_str": str(number),
-        "created_at": TWITTER,
-        "text": text,
-        "user": user,
-    } | fields
-
-
-def v2(number, text, *earlier, **fields):
-    history = list(map(str, [*earlier, number]))
-    return {
-        "id": str(number),
-        "text": text,
-        "created_at": ISO,
-        "author_id": "7",
-        "edit_history_tweet_ids": history,
-    } | fields
-
-
-def status(number, content, **fields):
-    uri = f"https://a.example/users/ann/statuses/{number}"
-    return {
-        "id": f"10{number}",
-        "uri": uri,
-        "created_at": ISO,
-        "content": content,
-        "visibility": "public",
-        "account": {"acct": "ann"},
-    } | fields
-
-
-def event(name, payload):
-    return {
-        "stream": ["public"],
-        "event": name,
-        "payload": payload if isinstance(payload, str) else json.dumps(payload),
-    }
-
-
-def commit(
-    key, text=None, operation="create", collection="app.bsky.feed.post", rev="3kaaaaaaaaa2a"
-):
-    record = {"record": {"text": text, "createdAt": "1999-01-01T00:00:00Z"}} if text else {}
-    return {"rev": rev, "operation": operation, "collection": collection, "rkey": key} | record
-
-
-def jetstream_v1(commit, did="did:example:ann"):
-    return {"did": did, "time_us": EPOCH * 10**6, "kind": "commit", "commit": commit}
-
-
-def jetstream_v2(commit, did="did:example:ann"):
-    kind = "network.bsky.jetstream.subscribeEvents#commit"
-    return {"$type": "message", "payload": {"$type": kind, "did": did, "time": ISO} | commit}
-
-
-def reddit(key, **fields):
-    return {"id": key, "author": "ann", "created_utc": EPOCH, "subreddit": "air"} | fields
 
 
 def bluesky(wire):
@@ -161,7 +116,10 @@ FEEDS = {
             event("delete", "105"),
             status(7, SECRET, visibility="direct"),
             status(8, "", reblog=status(91, SECRET, visibility="private")),
-            event("notification", {"type": "mention", "status": status(9, SECRET)}),
+            event(
+                "notification",
+                {"type": "mention", "status": status(9, SECRET, visibility="direct")},
+            ),
             {
                 "orderedItems": [
                     {"object": {"id": key, "content": text, "published": ISO, "to": [to]}}
@@ -176,6 +134,98 @@ FEEDS = {
     ),
     "bluesky": (bluesky(jetstream_v1), ["third", "same key, other account"]),
     "bluesky v2": (bluesky(jetstream_v2), ["third", "same key, other account"]),
+    "bluesky api": (
+        [
+            {"posts": [view("a", "searched"), view("b", "gone")], "cursor": "2"},
+            {
+                "feed": [
+                    {
+                        "post": view("c", "in a feed", embed={"record": view("x", "quoted")}),
+                        "reply": {"root": view("y", "root"), "parent": view("z", "parent")},
+                    }
+                ]
+            },
+            {
+                "thread": {
+                    "post": view("d", "in a thread"),
+                    "parent": {"uri": view("b", "")["uri"], "notFound": True},
+                    "replies": [
+                        {"post": view("e", "a reply"), "replies": []},
+                        {"uri": view("f", "")["uri"], "blocked": True},
+                    ],
+                }
+            },
+            {
+                "thread": [
+                    {"uri": view("g", "")["uri"], "depth": 0, "value": {"post": view("g", "flat")}}
+                ]
+            },
+            {
+                "records": [
+                    {"uri": view("h", "")["uri"], "value": {"text": "stored", "createdAt": ISO}}
+                ]
+            },
+            {
+                "notifications": [
+                    view("i", "a mention", reason="mention"),
+                    view("j", "", uri="at://did:example:bo/app.bsky.feed.like/j", record={}),
+                ]
+            },
+            {"messages": [{"id": "1", "rev": "1", "text": SECRET, "sender": {}, "sentAt": ISO}]},
+            {"posts": [], "cursor": "3"},
+        ],
+        ["searched", "in a feed", "in a thread", "a reply", "flat", "stored", "a mention"],
+    ),
+    "telegram": (
+        [
+            chat(
+                1,
+                message(1, ["a ", {"type": "bold", "text": "bold"}, " word"]),
+                message(2, "", type="service", action="pin_message"),
+                message(3, "tpyo, at length"),
+                message(4, "forwarded", forwarded_from="Bo"),
+                message(5, "", poll={"question": "a poll"}),
+                message(6, "This message couldn't be displayed on your device due to copyright."),
+                {"id": 7, "type": "unsupported"},
+            ),
+            chat(1, message(3, "typo", edited_unixtime=str(EPOCH + 60))),
+            chat(2, message(1, SECRET), kind="personal_chat"),
+            chat(3, message(1, SECRET), kind="a kind to come"),
+            {
+                "about": "Here is the data you requested.",
+                "stories": [{"date": ISO, "text": SECRET}],
+                "chats": {"list": [chat(4, message(1, SECRET), kind="private_supergroup")]},
+                "left_chats": {"list": [chat(5, message(1, "left"), kind="public_supergroup")]},
+            },
+            {"message": {"message_id": 1, "chat": {"type": "private"}, "text": SECRET}},
+        ],
+        ["a bold word", "forwarded", "a poll", "typo", "left"],
+    ),
+    "youtube": (
+        [
+            {
+                "kind": "youtube#commentThreadListResponse",
+                "items": [
+                    thread(
+                        comment("a", "a &lt;b&gt;", textOriginal="a <b>"),
+                        comment("a.1", 'it&#39;s<br><a href="https://example.com">1:23</a>'),
+                        comment("a.2", "tpyo, at length"),
+                    ),
+                    thread(comment("b", SECRET), public=False),
+                    thread(comment("c", SECRET, moderationStatus="heldForReview")),
+                    thread(comment("d", SECRET, moderationStatus="likelySpam")),
+                    thread(comment("e", "gone")),
+                ],
+            },
+            {
+                "kind": "youtube#commentListResponse",
+                "items": [comment("a.2", "typo", updatedAt="2026-03-02T10:00:00Z")],
+            },
+            comment("e", "gone", moderationStatus="rejected"),
+            {"kind": "youtube#commentListResponse", "items": []},
+        ],
+        ["a <b>", "it's\n1:23", "typo"],
+    ),
     "reddit": (
         [
             reddit("a", body="fish &amp; chips", created_utc=str(EPOCH)),
@@ -350,3 +400,138 @@ def test_globs_into_an_x_archive_give_only_its_posts(tmp_path):
     saved(tmp_path, SECRET, "direct_messages_media/note.txt")
     for inputs in (f"{tmp_path}/[dt]*", list(tmp_path.glob("*.js"))):
         assert read_posts(inputs).text.tolist() == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("record", "post_id", "author"),
+    [
+        (v1(1, "a"), "1", "7"),
+        (v2(1, "a"), "1", "7"),
+        (status(1, "a"), "https://a.example/users/ann/statuses/1", "ann@a.example"),
+        (activity(1, "a"), "https://a.example/1", "https://a.example/users/ann"),
+        (jetstream_v1(commit("k", "a")), view("k", "")["uri"], "did:example:ann"),
+        (view("k", "a"), "at://did:example:ann/app.bsky.feed.post/k", "did:example:ann"),
+        (reddit("k", body="a"), "k", "ann"),
+        (chat(5, message(1, "a")), "telegram:5:1", "user7"),
+        (comment("Ugk", "a"), "Ugk", "UC7"),
+    ],
+)
+@pytest.mark.parametrize(
+    "saving",
+    [
+        lambda record: record,
+        lambda record: {"offset": 1, "value": record},
+        lambda record: {"message": "ok", "result": {"found": [[record]]}},
+        lambda record: pd.json_normalize(record).to_dict("records"),
+    ],
+    ids=["bare", "envelope", "page", "flattened"],
+)
+def test_a_post_is_the_same_however_it_is_wrapped(tmp_path, record, post_id, author, saving):
+    posts = read_posts(json_lines(tmp_path, saving(record)))
+    assert posts.iloc[:, :4].to_numpy().tolist() == [[post_id, "a", pd.Timestamp(ISO), author]]
+
+
+def linked(text, shown, address):
+    start = text.encode().index(shown.encode())
+    index = {"byteStart": start, "byteEnd": start + len(shown.encode())}
+    facets = [{"index": index, "features": [{"uri": address}]}]
+    return view("a", "", record={"text": text, "facets": facets})
+
+
+RE = 'RE: <a href="https://b.example/1"><span>https://</span>b.example/1</a>'
+
+
+@pytest.mark.parametrize(
+    ("record", "text"),
+    [
+        (status(1, f'<p class="quote-inline">{RE}</p><p>Agreed</p>'), "Agreed"),
+        (status(1, f'<p>Agreed<span class="quote-inline"><br/><br/>{RE}</span></p>'), "Agreed"),
+        (status(1, "Agreed", quote={"quoted_status": status(2, "quoted")}), "Agreed"),
+        (status(1, "<p>Again</p>", spoiler_text="Strike <3"), "Strike <3\n\nAgain"),
+        (status(1, "", reblog=status(2, "Again", spoiler_text="Strike")), "Strike\n\nAgain"),
+        (activity(1, "<p>Again :blob:</p>", summary="Strike"), "Strike\n\nAgain"),
+        (status(1, "Hi :blob_cat: at 10:30:45, std::io::x"), "Hi at 10:30:45, std::io::x"),
+        (
+            linked("é a.example/lo... ok", "a.example/lo...", "https://a.example/long"),
+            "é https://a.example/long ok",
+        ),
+        (linked("the ferry plan", "ferry", "https://a.example/ferry"), "the ferry plan"),
+        (reddit("a", body="![gif](giphy|aB3|downsized)"), ""),
+        (reddit("a", body="see [the plan](https://a.example/a_(b)) now"), "see the plan now"),
+        (reddit("a", body="[Removed my own seat] and sat"), "[Removed my own seat] and sat"),
+        (
+            v2(1, "@bo's account has been withheld in Examplia…"),
+            "@bo's account has been withheld in Examplia…",
+        ),
+    ],
+)
+def test_a_text_has_its_authors_words_and_no_markup(tmp_path, record, text):
+    assert read_posts(json_lines(tmp_path, record)).text.tolist() == [text]
+
+
+@pytest.mark.parametrize("post", [v1, v2])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "@bo's account has been withheld in Examplia in response to a legal demand. Learn more.",
+        "@bo's account is temporarily unavailable because it violates a policy. Learn more.",
+        "This Tweet from @bo has been withheld in response to a report from its owner. Learn more.",
+        "RT @bo: This Post from @bo has been withheld in Examplia based on local la…",
+    ],
+)
+def test_a_notice_in_the_place_of_a_post_is_skipped(tmp_path, post, text):
+    assert rows_of(json_lines(tmp_path, post(1, text))).skipped.tolist() == [True]
+
+
+def test_an_id_of_x_gives_a_missing_time(tmp_path):
+    page = {"data": [{"id": "1578466218075312120", "text": "a"}], "meta": {"result_count": 1}}
+    path = json_lines(
+        tmp_path, page, v1(1578466218075312121, "b", created_at=None), v2(20, "c", created_at=None)
+    )
+    assert read_posts(path).time.tolist() == [pd.Timestamp("2022-10-07T19:24:07.530Z")] * 2 + [
+        pd.NaT
+    ]
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"type": "Person", "preferredUsername": "ann", "summary": "a profile", "published": ISO},
+        {"type": "OrderedCollection", "orderedItems": ["https://b.example/1"]},
+        {"orderedItems": [{"type": "Announce", "object": "https://b.example/1"}]},
+        {"id": "1", "type": "follow", "created_at": ISO, "account": {"acct": "bo"}},
+        {"accounts": [], "statuses": [], "hashtags": []},
+        {"ancestors": [], "descendants": []},
+        {"feed": []},
+        {"about": "Here is the data.", "personal_information": {"bio": "a profile"}},
+    ],
+)
+def test_a_file_with_no_posts_gives_only_skipped_rows(tmp_path, record):
+    assert rows_of(json_lines(tmp_path, record)).skipped.tolist() == [True]
+
+
+def test_a_stated_platform_reads_records_that_lack_its_marks(tmp_path):
+    path = json_lines(tmp_path, {"data": [{"id": "1578466218075312120", "text": "a &amp; b"}]})
+    post = read_posts(path, platform="x-v2").iloc[0]
+    assert (post.text, post.time.year) == ("a & b", 2022)
+
+
+def test_an_envelope_may_hold_a_posts_label_and_its_mark_of_deletion(tmp_path):
+    records = [{"label": "rail", "tweet": v1(1, "a")}, {"deleted": True, "tweet": v1(2, "b")}]
+    assert read_posts(json_lines(tmp_path, *records)).label.tolist() == ["rail"]
+
+
+def test_a_plain_post_is_not_taken_for_what_it_holds(tmp_path):
+    records = [
+        {"text": "mine", "quoted_status": v1(1, "quoted")},
+        {"text": "logged", "meta": {"limit": {"rows": 5}}, "then": {"event": "tap", "payload": ""}},
+    ]
+    assert read_posts(json_lines(tmp_path, *records)).text.tolist() == ["mine", "logged"]
+    chats = {"type": "support_chat", "messages": [{"id": 1, "text": "hello"}]}
+    assert read_posts(json_lines(tmp_path, chats)).text.tolist() == ["hello"]
+
+
+def test_an_unknown_record_among_a_platforms_is_not_lost(tmp_path):
+    page = {"results": [v1(1, "a"), {"text": "b"}, {"other": 1}]}
+    rows = rows_of(json_lines(tmp_path, page))
+    assert (rows.text.tolist(), rows.problem.count()) == (["a", "b", ""], 1)

@@ -284,7 +284,7 @@ def test_a_broken_character_spoils_only_its_row(tmp_path):
         ("a.csv", "id,text\n1,a\n2,", "line 3 is longer than the limit"),
         ("a.txt", "a\n", "line 2 is longer than the limit"),
         ("a.jsonl", '{"text": "a"}\n{"text": "', "line 2 is longer than the limit"),
-        ("a.json", '[{"text": "a"},\n{"text": "', "line 2 is longer than the limit"),
+        ("a.json", '[{"text": "a"},\n{"text": "', "number 2 is longer than the limit"),
     ],
 )
 def test_an_endless_line_is_refused_without_being_held(tmp_path, name, start, message):
@@ -350,8 +350,7 @@ def test_whatever_a_json_writer_writes_is_read_back(
     path = saved(tmp_path_factory.mktemp("json"), content.replace("\n", ending), "a.json")
     rows = rows_of(path, block=20)
     assert rows.text.tolist() == texts
-    step = {"lines": 1, None: 0, 1: 4}[layout]
-    assert rows.line.tolist() == [1 + (layout == 1) + step * n for n in range(len(texts))]
+    assert rows.line.tolist() == list(range(1, len(texts) + 1))
 
 
 @given(

@@ -1,24 +1,34 @@
-"""Split text into JSON values: one on each line, or the items of an array of any length."""
+"""Split text into JSON values: one on each line, or the items of a document of any length."""
 
-import codecs
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
+from decimal import Decimal
+from itertools import chain, islice
 from typing import Any
 
+import ijson
+import msgspec
+
 from undersong.core.errors import InputError
-from undersong.feeds.files.decoding import as_text, count_breaks, numbered_lines
+from undersong.feeds.files.decoding import as_text, numbered_lines
+from undersong.feeds.formats.json_fields import items_of
 from undersong.feeds.limits import RECORD_BYTES
 
-LINES_PROBED = 20
-# Numbers stay as they are written, so that a long id keeps every digit.
-_decoder = json.JSONDecoder(
-    parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
-)
-_SPACE = re.compile(r"[\s,]*")
-_ARRAY = re.compile(rb"\s*\[\s*([{\[\]]|$)")
+LINES_PROBED = 20  # more would find lines behind a longer damaged start
+VALUES_AT_ONCE = 5000  # of a document; fewer take less memory, and more time
+
+# No number becomes a float, so that a long id keeps every digit.
+_fast = msgspec.json.Decoder(float_hook=Decimal)
+# For what writers allow and JSON does not: NaN, a raw tab, half an emoji.
+_lenient = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None, strict=False)
+_NAN = re.compile(rb'NaN(?:(?<=[^\\]": NaN)|(?<=[^\\]":NaN))')
+_HALF_AN_EMOJI = re.compile(rb"\\ud[89ab]\w\w(?<!\\\\ud...)(?!\\ud[c-f])")
+_ARRAY = re.compile(r"\[\s*([{\[\]]|$)")
+# The exports of Mastodon and Telegram are one object, which may be far longer than a record.
+_EXPORT = re.compile(r'"orderedItems"\s*:|"type":\s*"\w+",\s*"id":\s*\d+,\s*"messages"')
+_ITEM_OF_AN_EXPORT = re.compile(r"(?:(?:left_)?chats\.list\.item\.)?(messages|orderedItems)\.item")
 
 
 @dataclass(frozen=True)
@@ -27,72 +37,111 @@ class BadLine:
     content: str
 
 
-Values = Iterable[tuple[int, Any]]
-"""Those of one block, each after its line number. A line that is not JSON gives a `BadLine`.
+Values = Iterator[tuple[int, Any]]
+"""Each after the number of its line, or of its place in a document. A bad one is a `BadLine`."""
 
-Lines are parsed as they are asked for: objects that pile up keep the garbage collector busy.
-"""
+
+def parse(text: str) -> Any:
+    try:
+        try:
+            return _fast.decode(text)
+        except ValueError:
+            return _lenient.decode(text.removesuffix(","))
+    except RecursionError:
+        return BadLine("nested too deeply", text)
+    except (ValueError, ArithmeticError):
+        return BadLine("not a JSON object", text)
 
 
 def split_values(blocks: Iterator[bytes]) -> Iterator[Values]:
-    head = next(blocks, b"")
-    blocks = chain([head], blocks)
-    if _spans_lines(head):
-        yield from _document(codecs.iterdecode(blocks, "utf-8", "surrogateescape"))
-    else:
-        for lines in numbered_lines(blocks):
-            yield ((number, parse(line)) for number, line in lines)
+    """A block at a time, each to be used up before the next, and parsed only as it is."""
+    head = [next(blocks, b"")]
+    if _starts_with_a_line(as_text(head[0]).lstrip()):
+        return _lines(chain(head, blocks))
+    size = sum(map(len, head))
+    while size <= RECORD_BYTES and (block := next(blocks, None)) is not None:
+        head.append(block)
+        size += len(block)
+    blocks, text = chain(head, blocks), as_text(b"".join(head)).strip()
+    is_long = size > RECORD_BYTES
+    if not is_long and isinstance(whole := _parse_document(text), list):
+        return _in_blocks(chain.from_iterable(map(items_of, whole)))
+    if _is_lines(text, is_long):
+        return _lines(blocks)
+    return _in_blocks(_streamed(blocks, text[0] if is_long else "", bool(_EXPORT.search(text))))
 
 
-def parse(line: str) -> Any:
-    try:
-        value, end = _decoder.raw_decode(line)
-        if line[end:] in ("", ",") and isinstance(value, dict | list):
-            return value
-    except RecursionError:
-        return BadLine("nested too deeply", line)
-    except ValueError:
-        pass
-    return BadLine("not a JSON object", line)
+def _lines(blocks: Iterator[bytes]) -> Iterator[Values]:
+    return (((n, parse(line)) for n, line in lines) for lines in numbered_lines(blocks))
 
 
-def _spans_lines(head: bytes) -> bool:
-    """Not so if only the first line is bad, for others are whole objects."""
-    first, *others = map(as_text, head.lstrip().splitlines()[:LINES_PROBED] or [b""])
-    if others and not isinstance(parse(first.strip()), BadLine):
-        return False
-    is_lines = any(isinstance(parse(line.rstrip()), dict) for line in others)
-    return bool(_ARRAY.match(head)) or (first.startswith("{") and bool(others) and not is_lines)
+def _in_blocks(values: Iterator[Any]) -> Iterator[Values]:
+    numbered = enumerate(values, 1)
+    return (chain([first], islice(numbered, VALUES_AT_ONCE - 1)) for first in numbered)
 
 
-def _document(blocks: Iterator[str]) -> Iterator[Values]:
+def _parse_document(text: str) -> Any:
+    """As a list of its values. A script may end in a semicolon, and a loop leaves a comma."""
+    end = re.sub(r",?\s*(\]?)\s*;?$", r"\1", text[-100:], count=1)
+    return parse(f"[{text[:-100]}{end}]")
+
+
+def _starts_with_a_line(text: str) -> bool:
+    first = re.match(r"([^\r\n]+)[\r\n]\s*\S", text)
+    return bool(first and not isinstance(parse(first[1].strip()), BadLine))
+
+
+def _is_lines(text: str, is_long: bool) -> bool:
+    """Also if only the first line is bad, for others are whole objects."""
+    if _ARRAY.match(text) or _EXPORT.search(text):
+        return _starts_with_a_line(text)
+    first, *others = (line[0] for line in islice(re.finditer(r"[^\r\n]+", text), LINES_PROBED))
+    has_objects = any(line[0] == "{" and isinstance(parse(line), dict) for line in [first, *others])
+    return has_objects or first[0] != "{" or not (is_long or others)
+
+
+def _streamed(blocks: Iterator[bytes], start: str, is_export: bool) -> Iterator[Any]:
     """There is no telling where the next item starts after a bad one, so that is an error."""
-    text, line, in_array, failure = "", 1, False, None
-    for block in blocks:
-        text, start, counted, values, failure = text + block, 0, 0, [], None
-        while (start := _SPACE.match(text, start).end()) < len(text):  # type: ignore[union-attr]
-            line, counted = line + count_breaks(text[counted:start]), start
-            if text[start] == ("]" if in_array else "["):
-                in_array, start = not in_array, start + 1
-            elif not in_array and text[start] == ";":
-                start += 1
-            else:
-                try:
-                    value, start = _decoder.raw_decode(text, start)
-                except json.JSONDecodeError as error:  # the next block may complete it
-                    failure = line + count_breaks(text[start : error.pos])
-                    break
-                except RecursionError:
-                    raise InputError(f"the JSON at line {line} is nested too deeply.") from None
-                values.append((line, value))
-        # A carriage return waits for the line feed that may follow it.
-        start -= start == len(text) and text.endswith("\r")
-        line, text = line + count_breaks(text[counted:start]), text[start:]
-        yield values
-        if len(text) > RECORD_BYTES:
-            raise InputError(
-                f"its JSON is damaged at line {failure}, or the record at line {line} is longer "
-                f"than the limit of {RECORD_BYTES // 10**6} MB."
-            )
-    if failure or in_array:
-        raise InputError(f"its JSON is cut off or damaged at line {failure or line}.")
+    number = size = 0
+
+    def limited() -> Iterator[bytes]:
+        nonlocal size
+        rest = b""
+        for block in blocks:
+            if (size := size + len(block)) > RECORD_BYTES + len(block):
+                limit = f"the limit of {RECORD_BYTES // 10**6} MB"
+                raise InputError(f"its record number {number + 1} is longer than {limit}.")
+            fields, comma, rest = (rest + block).rpartition(b",")  # so that `_strict` sees all
+            if comma:
+                yield fields + comma
+        yield rest.rstrip().removesuffix(b";")
+
+    stream = ijson.from_iter(map(_strict, limited()))
+    if is_export and start == "{":
+        values = _pages(ijson.parse(stream))
+    else:
+        values = ijson.items(stream, "item" if start == "[" else "", multiple_values=True)
+    try:
+        for value in values:
+            number, size = number + 1, 0
+            yield value
+    except (ijson.JSONError, UnicodeError, ArithmeticError):
+        raise InputError("its JSON is cut off or damaged.") from None
+
+
+def _strict(fields: bytes) -> bytes:
+    """Without what Python writes and ijson does not read."""
+    return _HALF_AN_EMOJI.sub(b"", _NAN.sub(b"null", fields))
+
+
+def _pages(events: Iterator[tuple[str, str, Any]]) -> Iterator[Any]:
+    """A long export as many short ones, each with one item and the fields that came before it."""
+    about: dict[str, Any] = {}
+    for path, event, value in events:
+        if listed := _ITEM_OF_AN_EXPORT.fullmatch(path):
+            item = next(ijson.items(chain([(path, event, value)], events), path))
+            yield about | {listed[1]: [item]}
+        elif event == "start_map":
+            about = {}
+        elif event in ("string", "number", "null"):
+            about[path.rpartition(".")[2]] = value

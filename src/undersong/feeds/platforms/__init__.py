@@ -1,13 +1,13 @@
-"""The platforms' own JSON. A module's `claims(record)` tells it by content; `posts` reads it."""
+"""The platforms' own JSON. Each declares the shapes of its records, that of a bare post first."""
 
-from types import ModuleType
+from undersong.feeds.platforms import bluesky, mastodon, reddit, telegram, x, youtube
 
-from undersong.feeds.platforms import bluesky, mastodon, reddit, x_v1, x_v2
-
-PLATFORMS: dict[str, ModuleType] = {
-    "x-v1": x_v1,
-    "x-v2": x_v2,
-    "mastodon": mastodon,
-    "bluesky": bluesky,
-    "reddit": reddit,
+PLATFORMS = {
+    "x-v1": x.V1_SHAPES,
+    "x-v2": x.V2_SHAPES,
+    "mastodon": mastodon.SHAPES,
+    "bluesky": bluesky.SHAPES,
+    "reddit": reddit.SHAPES,
+    "telegram": telegram.SHAPES,
+    "youtube": youtube.SHAPES,
 }

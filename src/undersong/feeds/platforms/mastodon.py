@@ -1,89 +1,114 @@
-"""Mastodon: statuses from the API, events from its stream, and an account's `outbox.json`."""
+"""Mastodon: statuses from the API, events from its stream, and ActivityPub as in `outbox.json`."""
 
-import html
 import re
 
+from undersong.feeds.formats.json_fields import Object, items_of
 from undersong.feeds.formats.json_values import parse
-from undersong.feeds.platforms.post import NOT_A_POST, Object, Post, deletion
+from undersong.feeds.platforms.declaring import Fields, Shape, at, edited_at, says, skip, starts
+from undersong.feeds.platforms.markup import without_html
+from undersong.feeds.platforms.post import NOT_A_POST, Post, deletion
 
-_PUBLIC = ("public", "unlisted", None)
-_OF_A_STATUS = frozenset(["uri", "visibility", "account", "reblog"])
-_EVERYONE = "https://www.w3.org/ns/activitystreams#Public"
-# Servers keep only a few tags, and escape every other "<".
-_BREAK = re.compile(r"<(?:br|/p|/li|/blockquote|/pre|/h\d)\b[^<>]*>", re.IGNORECASE)
-_TAG = re.compile(r'</?[A-Za-z](?:[^<>"]++|"[^"<]*+")*+>')
+_PUBLIC, _PRIVATE = ("public", "unlisted", None), ("private", "direct", "limited")
+_EVERYONE = ("https://www.w3.org/ns/activitystreams#Public", "as:Public", "Public")
+# "RE:" and a link, which stand for a quoted post where an app cannot show it.
+_QUOTE = re.compile(r'<\w+ class="quote-inline">(?:<br ?/?>|\s)*\w+: (?:</span>)?<a .{0,999}?</a>')
+_CUSTOM_EMOJI = re.compile(r"(?<![\w:])(?::\w{2,}:)+(?![\w:]) ?", re.ASCII)
 
-
-def claims(record: Object) -> bool:
-    if "content" in record:
-        return len(_OF_A_STATUS.intersection(record)) > 1 and (
-            "uri" in record or "reblog" in record
-        )
-    is_event = "event" in record and record.keys() <= {"stream", "event", "payload"}
-    return (is_event and _is_from_stream(record)) or "orderedItems" in record
-
-
-def posts(record: Object) -> list[Post]:
-    if "orderedItems" in record:
-        return list(map(_activity, record["orderedItems"])) or [NOT_A_POST]
-    if "content" in record:
-        return [_status(record)]
-    payload = record.get("payload", "")
-    if record["event"] == "delete":
-        return [deletion(_alias(payload))]
-    if record["event"] in ("update", "status.update"):
-        return [_status(parse(payload) if isinstance(payload, str) else payload)]
-    return [NOT_A_POST]
+_is_event = starts(
+    "event", *"update delete status. notification conversation announcement filters_".split()
+)
+_acct, _account = at("account.acct|account"), at("account.uri")
+_is_suspended = at("account.suspended")
+_actor = at("attributedTo.id|attributedTo")
 
 
-def _is_from_stream(event: Object) -> bool:
-    payload = event.get("payload")
-    return (
-        "stream" in event
-        or isinstance(payload, str)
-        or (isinstance(payload, dict) and claims(payload))
-    )
+def _text(post: Object) -> str:
+    """With its content warning, which often names the subject."""
+    content = post.get("content") or ""
+    if summary := post.get("summary"):
+        content = f"{summary}<br><br>{content}"
+    text = without_html(_QUOTE.sub("", content) if "quote-inline" in content else content)
+    if warning := post.get("spoiler_text"):
+        text = f"{warning}\n\n{text}"
+    return (_CUSTOM_EMOJI.sub("", text) if ":" in text else text).strip()
 
 
-def _status(status: Object) -> Post:
-    boosted = status.get("reblog")
-    shown = boosted or status
-    if status.get("visibility") not in _PUBLIC or shown.get("visibility") not in _PUBLIC:
-        return NOT_A_POST
-    account = status.get("account")
-    author = account.get("acct") if isinstance(account, dict) else account
-    if author and "@" not in author and (server := status["uri"].split("/")[2:3]):
-        author = f"{author}@{server[0]}"  # as every other server names the account
-    return Post(
-        status["uri"],
-        _plain_text(shown["content"]),
-        status.get("created_at"),
-        author,
-        _revision(shown.get("edited_at")),
-        deleted_with=[_alias(s["id"]) for s in (status, boosted or {}) if "id" in s]
-        + ([boosted["uri"]] if boosted and "uri" in boosted else []),
-        source=status,
-    )
+def _author(status: Object) -> object:
+    """As every server but its own names the account."""
+    author, server = _acct(status), status["uri"].split("/")[2:3]
+    is_local = isinstance(author, str) and "@" not in author
+    return f"{author}@{server[0]}" if is_local and server else author
+
+
+def _names(status: Object) -> tuple[str, ...]:
+    """The stream names a deleted status by the id that its server gave it, not by its `uri`."""
+    alias = (f"mastodon:{status['id']}",) if "id" in status else ()
+    return (*alias, account) if (account := _account(status)) else alias
+
+
+STATUS = Fields(
+    id=at("uri"),
+    text=_text,
+    time=at("created_at"),
+    author=_author,
+    hidden=lambda status: status.get("visibility") not in _PUBLIC or _is_suspended(status),
+    revision=edited_at("reblog.edited_at|edited_at"),
+    names=_names,
+    original=at("reblog"),
+)
+
+
+def _is_for_everyone(note: Object) -> bool:
+    return any(to in _EVERYONE for to in (*items_of(note.get("to")), *items_of(note.get("cc"))))
+
+
+NOTE = Fields(
+    id=at("id"),
+    text=_text,
+    time=at("published"),
+    author=_actor,
+    hidden=lambda note: not _is_for_everyone(note),
+    revision=edited_at("updated"),
+    names=lambda note: (actor,) if (actor := _actor(note)) else (),
+)
 
 
 def _activity(activity: Object) -> Post:
-    note = activity.get("object")
-    if not isinstance(note, dict) or _EVERYONE not in [*note.get("to", ()), *note.get("cc", ())]:
-        return NOT_A_POST  # a boost here is only a link
-    text, revision = _plain_text(note.get("content")), _revision(note.get("updated"))
-    return Post(
-        note["id"], text, note.get("published"), activity.get("actor"), revision, source=note
-    )
+    """A boost or a like is only a link, and so is each item of `likes.json`."""
+    if not isinstance(activity, dict):
+        return NOT_A_POST
+    if activity.get("type") in ("Delete", "Undo"):
+        return deletion(at("object.id|object")(activity))
+    note, actor = activity.get("object", activity), {"attributedTo": activity.get("actor")}
+    return NOTE.read(actor | note) if isinstance(note, dict) else NOT_A_POST
 
 
-def _alias(local_id: str) -> str:
-    """The stream names a deleted status by the id that its server gave it, not by its `uri`."""
-    return f"mastodon:{local_id}"
+def _event(event: Object) -> list[Post | Object]:
+    payload = event.get("payload", "")
+    if event["event"] == "delete" and isinstance(payload, str | int):
+        return [deletion(f"mastodon:{payload}")]
+    if event["event"] in ("update", "status.update", "notification"):
+        return [parse(payload) if isinstance(payload, str) else payload]
+    return []
 
 
-def _revision(edited_at: str | None) -> int:
-    return int(re.sub(r"\D", "", edited_at)[:14]) if edited_at else 0
+def _is_bare_notification(notification: Object) -> bool:
+    """As of a new follower. One with a status is found like any other wrapper."""
+    return at("account.acct")(notification) and not at("status|content|text")(notification)
 
 
-def _plain_text(content: str | None) -> str:
-    return html.unescape(_TAG.sub("", _BREAK.sub("\n", content or ""))).strip()
+SHAPES = [
+    Shape("content uri visibility|account|reblog", STATUS.read),
+    Shape("content reblog visibility|account", STATUS.read),
+    Shape("content visibility account|url|spoiler_text", skip, when=says("visibility", *_PRIVATE)),
+    Shape("scheduled_at params", skip, when=at("params.text")),
+    Shape("event stream", _event, when=_is_event),
+    Shape("event payload", _event, others="", when=_is_event),
+    Shape("type account created_at", skip, when=_is_bare_notification),
+    Shape("accounts statuses hashtags|notification_groups", at("statuses")),
+    Shape("ancestors descendants", skip, when=lambda thread: not any(thread.values())),
+    Shape("orderedItems", lambda collection: map(_activity, collection["orderedItems"])),
+    Shape("type actor object @context|to|cc", _activity),
+    Shape("type attributedTo content", NOTE.read),
+    Shape("type preferredUsername", skip),
+]

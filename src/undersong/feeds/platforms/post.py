@@ -1,9 +1,11 @@
-"""What a JSON record becomes. Its numbers are strings, as they were written."""
+"""What a JSON record becomes."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-Object = dict[str, Any]
-_ESCAPES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&#39;": "'", "&amp;": "&"}
+from undersong.feeds.formats.json_fields import Object
+
+WITHDRAWN = "[deleted]"
+"""A text that deletes the rows with the same id and time."""
 
 
 class Post(NamedTuple):
@@ -15,7 +17,7 @@ class Post(NamedTuple):
     author: str | None = None
     revision: int | None = None
     identity: str | None = None
-    deleted_with: list[str] | None = None
+    deleted_with: tuple[str, ...] | None = None
     clock: str | None = None
     label: str | None = None
     deleted: str | None = None
@@ -29,13 +31,6 @@ class Post(NamedTuple):
 NOT_A_POST = Post(skipped=True)
 
 
-def deletion(post_id: str) -> Post:
-    return Post(post_id, revision=0, deleted="true")
-
-
-def unescape(text: str) -> str:
-    """Only what X and Reddit escape: a browser would read the "&copy=1" of a link as "©=1"."""
-    if "&" in text:
-        for escape, character in _ESCAPES.items():
-            text = text.replace(escape, character)
-    return text
+def deletion(name: str) -> Post:
+    """A workspace remembers it for good, so the name must mean nothing else on any platform."""
+    return Post(name, revision=0, deleted="true")

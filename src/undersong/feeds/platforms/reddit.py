@@ -1,58 +1,67 @@
 """Reddit's comments and submissions, from dumps or from the API's listings."""
 
-from undersong.feeds.platforms.post import NOT_A_POST, Object, Post, unescape
+import re
 
-_GONE = ("[deleted]", "[removed]", "[deleted by user]", "[ Removed by Reddit ]")
+from undersong.feeds.formats.json_fields import Object
+from undersong.feeds.platforms.declaring import Fields, Shape, at, edited_at, says
+from undersong.feeds.platforms.markup import unescape
+from undersong.feeds.platforms.post import WITHDRAWN, Post
 
+_REMOVAL = re.compile(r"(?i)\\?\[ ?(deleted|removed)( by (user|reddit|moderator)\b.*)? ?\\?\]")
+_MEDIA = re.compile(r"!\[(?:gif|img|video)\]\([^()]*\)")
+_LINK = re.compile(r"\[([^\[\]]*)\]\((?:https?://|/)(?:[^()\s]|\([^()\s]*\))*\)")
 
-def claims(record: Object) -> bool:
-    if "created_utc" in record:
-        is_comment = "subreddit" in record or "link_id" in record or "was_comment" in record
-        return "selftext" in record or ("body" in record and is_comment)
-    return record.get("kind") in ("Listing", "t1", "t3", "t4") and "data" in record
-
-
-def posts(record: Object) -> list[Post]:
-    if "created_utc" in record and not record.get("replies"):
-        return [_post(record)]
-    found, waiting = [], [record]
-    while waiting:
-        thing = waiting.pop()
-        if thing.get("kind") == "Listing":
-            waiting += reversed(thing["data"]["children"])
-        elif "created_utc" in thing:
-            found.append(_post(thing))
-            waiting += [thing["replies"]] if isinstance(thing.get("replies"), dict) else []
-        elif thing["kind"] in ("t1", "t3"):
-            waiting.append(thing["data"])
-        else:
-            found.append(NOT_A_POST)
-    return found or [NOT_A_POST]
+_PRIVATE = ("private", "employees_only", "gold_only")
+_author = at("author")
 
 
-def _post(thing: Object) -> Post:
-    if "was_comment" in thing or thing.get("subreddit_type") == "private":
-        return NOT_A_POST  # `was_comment` marks what is in an inbox
-    if "selftext" in thing:
-        kind, parts = "t3", [thing.get("title"), thing["selftext"]]
-    else:
-        kind, parts = "t1", [thing["body"]]
-    is_gone = parts[0] in _GONE or parts[-1] in _GONE
-    author, edited, post_id = thing.get("author"), thing.get("edited"), thing.get("id")
-    return Post(
-        post_id,
-        _GONE[0] if is_gone else unescape("\n\n".join(filter(None, parts))),
-        thing["created_utc"],
-        None if author in _GONE else author,
-        _revision(edited),
-        post_id and f"{kind}_{post_id}",  # comments and submissions are numbered apart
-        source=thing,
-    )
+def _is_removed(thing: Object) -> bool:
+    """Arctic Shift's dumps say in `_meta` what a second look found, and keep the first's marks."""
+    second = thing.get("_meta") or {}
+    is_marked = thing.get("removed_by_category") and not second.get("was_initially_deleted")
+    return bool(is_marked or second.get("was_deleted_later"))
 
 
-def _revision(edited: object) -> int:
-    """A time, or in old dumps only whether there was an edit."""
-    if not edited:
-        return 0
-    seconds = str(edited).partition(".")[0]
-    return int(seconds[:18]) if seconds.isdecimal() else int(edited is True)
+def _text(thing: Object) -> str:
+    parts = [thing.get("title"), thing["selftext"]] if "selftext" in thing else [thing["body"]]
+    written = [part for part in parts if part]
+    if _is_removed(thing) or any(map(_REMOVAL.fullmatch, written)):
+        return WITHDRAWN
+    text = unescape("\n\n".join(written))
+    return _LINK.sub(r"\1", _MEDIA.sub("", text)).strip() if "](" in text else text
+
+
+def _full_name(thing: Object) -> str | None:
+    """Comments and submissions are numbered apart."""
+    return thing.get("id") and f"{'t3' if 'selftext' in thing else 't1'}_{thing['id']}"
+
+
+THING = Fields(
+    id=at("id"),
+    text=_text,
+    time=at("created_utc"),
+    author=lambda thing: None if (author := _author(thing)) == WITHDRAWN else author,
+    # `was_comment` marks what is in an inbox.
+    hidden=lambda thing: "was_comment" in thing or thing.get("subreddit_type") in _PRIVATE,
+    placeholder=re.compile(r"\[unavailable\]"),
+    revision=edited_at("edited"),
+    identity=_full_name,
+)
+
+
+def _with_replies(thing: Object) -> Post | list[Post | Object]:
+    replies = thing.get("replies")
+    return [THING.read(thing), replies] if isinstance(replies, dict) else THING.read(thing)
+
+
+def _listed(thing: Object) -> list[Object]:
+    if thing["kind"] == "Listing":
+        return thing["data"]["children"]
+    return [thing["data"]] if thing["kind"] in ("t1", "t3") else []
+
+
+SHAPES = [
+    Shape("created_utc body subreddit|link_id|was_comment", _with_replies),
+    Shape("created_utc selftext", THING.read),
+    Shape("kind data", _listed, when=says("kind", "Listing", "more", "t1", "t2", "t3", "t4", "t5")),
+]

@@ -8,8 +8,9 @@ from itertools import chain
 from undersong.core.errors import InputError
 from undersong.feeds.files.decoding import read_utf8
 from undersong.feeds.files.locations import File
+from undersong.feeds.formats.json_fields import Object
 from undersong.feeds.formats.json_values import Values, split_values
-from undersong.feeds.platforms.post import Object, unescape
+from undersong.feeds.platforms.markup import unescape
 from undersong.feeds.times.parsing import TWITTER
 
 PREFIX = re.compile(
@@ -27,9 +28,9 @@ def read_values(file: File, start: bytes, text: Iterator[bytes]) -> Iterator[Val
     long_posts = _long_posts(file.with_name("note-tweet.js"))
     for values in _values(start, text):
         if content.startswith("deleted"):
-            yield [(line, {"delete": {"status": _tweet(value)}}) for line, value in values]
+            yield ((line, {"delete": {"status": _tweet(value)}}) for line, value in values)
         else:
-            yield [(line, _completed(_tweet(value), long_posts)) for line, value in values]
+            yield ((line, _completed(_tweet(value), long_posts)) for line, value in values)
 
 
 def _values(start: bytes, text: Iterator[bytes]) -> Iterator[Values]:
