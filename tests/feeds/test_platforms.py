@@ -535,3 +535,10 @@ def test_an_unknown_record_among_a_platforms_is_not_lost(tmp_path):
     page = {"results": [v1(1, "a"), {"text": "b"}, {"other": 1}]}
     rows = rows_of(json_lines(tmp_path, page))
     assert (rows.text.tolist(), rows.problem.count()) == (["a", "b", ""], 1)
+
+
+def test_whole_numbers_saved_with_a_point_change_no_id_and_no_link(tmp_path):
+    link = linked("a.example/lo...", "a.example/lo...", "https://a.example/long")
+    records = json.loads(json.dumps([chat(5, message(1, "a")), link]), parse_int=float)
+    posts = read_posts(json_lines(tmp_path, *records))
+    assert (posts.id[0], posts.text[1]) == ("telegram:5:1", "https://a.example/long")

@@ -22,7 +22,7 @@ def _text(view: Object) -> str:
         return record["text"]
     text = record["text"].encode(errors="surrogatepass")
     links = [
-        (int(_start(facet)), int(_end(facet)), feature["uri"].encode())
+        (int(float(_start(facet))), int(float(_end(facet))), feature["uri"].encode())
         for facet in record["facets"]
         for feature in facet["features"]
         if "uri" in feature

@@ -20,9 +20,14 @@ def _text(message: Object) -> str:
     return "".join(part if isinstance(part, str) else part["text"] for part in parts)
 
 
+def _id(message: Object) -> str | None:
+    """Each chat numbers its messages from 1."""
+    chat = message.get("chat_id")
+    return chat and f"telegram:{int(chat)}:{int(message['id'])}"
+
+
 MESSAGE = Fields(
-    # Each chat numbers its messages from 1.
-    id=lambda message: message.get("chat_id") and f"telegram:{message['chat_id']}:{message['id']}",
+    id=_id,
     text=_text,
     time=at("date_unixtime|date"),  # `date` is in the zone of the computer that exported it
     author=at("from_id|from"),
