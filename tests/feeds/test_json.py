@@ -17,7 +17,8 @@ LINES = list(map(json.dumps, RECORDS))
 @pytest.fixture(params=["whole", "streamed"])
 def _any_length(request, monkeypatch):
     if request.param == "streamed":
-        monkeypatch.setattr("undersong.feeds.formats.json_values.RECORD_BYTES", 1000)
+        for module in ("json_values", "json_streaming"):
+            monkeypatch.setattr(f"undersong.feeds.formats.{module}.RECORD_BYTES", 1000)
 
 
 @pytest.mark.usefixtures("_any_length")
@@ -124,3 +125,13 @@ def test_plain_fields_are_noted_and_a_platforms_are_not(tmp_path):
     assert (notes["header"][:3], len(notes["header"])) == (["text", "user.name", "n0"], 100)
     assert notes["columns"] == {"text": "text", "author": "user.name"}
     assert "header" not in notes_of(json_lines(tmp_path, v1(1, "a")))
+
+
+def test_an_endless_number_does_not_crash_the_parser(tmp_path):
+    content = '{\n"text": "a", "n": ' + "9" * 5000 + '\n}{\n"text": "b"\n}'
+    assert read_posts(saved(tmp_path, content, "a.json")).text.tolist() == ["a", "b"]
+
+
+def test_a_document_that_is_nested_without_end_is_refused(tmp_path):
+    with pytest.raises(InputError, match="nested too deeply"):
+        read_posts(saved(tmp_path, '[{"text": "a"}, ' + "[" * 11_000 + "]" * 11_001, "a.json"))

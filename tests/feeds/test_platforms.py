@@ -476,6 +476,7 @@ def test_a_text_has_its_authors_words_and_no_markup(tmp_path, record, text):
         "@bo's account has been withheld in Examplia in response to a legal demand. Learn more.",
         "@bo's account is temporarily unavailable because it violates a policy. Learn more.",
         "This Tweet from @bo has been withheld in response to a report from its owner. Learn more.",
+        "@bo's account has been withheld in Examplia based on local law(s).",
         "RT @bo: This Post from @bo has been withheld in Examplia based on local la…",
     ],
 )
@@ -542,3 +543,16 @@ def test_whole_numbers_saved_with_a_point_change_no_id_and_no_link(tmp_path):
     records = json.loads(json.dumps([chat(5, message(1, "a")), link]), parse_int=float)
     posts = read_posts(json_lines(tmp_path, *records))
     assert (posts.id[0], posts.text[1]) == ("telegram:5:1", "https://a.example/long")
+
+
+@pytest.mark.parametrize("flatten", [pd.DataFrame, pd.json_normalize])
+def test_the_nulls_that_a_table_puts_in_its_gaps_hide_nothing(tmp_path, flatten):
+    records = [
+        v1(1, "a", event_type="tweet"),
+        v1(2, "gone"),
+        {"delete": {"status": {"id_str": "2"}}},
+        reddit("b", body="b"),
+        reddit("c", title="c", selftext=""),
+    ]
+    flatten(records).to_json(tmp_path / "a.jsonl", orient="records", lines=True)
+    assert read_posts(tmp_path).text.tolist() == ["a", "b", "c"]

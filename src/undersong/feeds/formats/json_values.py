@@ -8,12 +8,11 @@ from decimal import Decimal
 from itertools import chain, islice
 from typing import Any
 
-import ijson
 import msgspec
 
-from undersong.core.errors import InputError
 from undersong.feeds.files.decoding import as_text, numbered_lines
 from undersong.feeds.formats.json_fields import items_of
+from undersong.feeds.formats.json_streaming import EXPORT, stream_values
 from undersong.feeds.limits import RECORD_BYTES
 
 LINES_PROBED = 20  # more would find lines behind a longer damaged start
@@ -23,12 +22,7 @@ VALUES_AT_ONCE = 5000  # of a document; fewer take less memory, and more time
 _fast = msgspec.json.Decoder(float_hook=Decimal)
 # For what writers allow and JSON does not: NaN, a raw tab, half an emoji.
 _lenient = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None, strict=False)
-_NAN = re.compile(rb'NaN(?:(?<=[^\\]": NaN)|(?<=[^\\]":NaN))')
-_HALF_AN_EMOJI = re.compile(rb"\\ud[89ab]\w\w(?<!\\\\ud...)(?!\\ud[c-f])")
 _ARRAY = re.compile(r"\[\s*([{\[\]]|$)")
-# The exports of Mastodon and Telegram are one object, which may be far longer than a record.
-_EXPORT = re.compile(r'"orderedItems"\s*:|"type":\s*"\w+",\s*"id":\s*\d+,\s*"messages"')
-_ITEM_OF_AN_EXPORT = re.compile(r"(?:(?:left_)?chats\.list\.item\.)?(messages|orderedItems)\.item")
 
 
 @dataclass(frozen=True)
@@ -68,7 +62,8 @@ def split_values(blocks: Iterator[bytes]) -> Iterator[Values]:
         return _in_blocks(chain.from_iterable(map(items_of, whole)))
     if _is_lines(text, is_long):
         return _lines(blocks)
-    return _in_blocks(_streamed(blocks, text[0] if is_long else "", bool(_EXPORT.search(text))))
+    is_array, is_export = is_long and text[0] == "[", is_long and bool(EXPORT.search(text))
+    return _in_blocks(stream_values(blocks, is_array, is_export))
 
 
 def _lines(blocks: Iterator[bytes]) -> Iterator[Values]:
@@ -93,55 +88,8 @@ def _starts_with_a_line(text: str) -> bool:
 
 def _is_lines(text: str, is_long: bool) -> bool:
     """Also if only the first line is bad, for others are whole objects."""
-    if _ARRAY.match(text) or _EXPORT.search(text):
+    if _ARRAY.match(text) or EXPORT.search(text):
         return _starts_with_a_line(text)
     first, *others = (line[0] for line in islice(re.finditer(r"[^\r\n]+", text), LINES_PROBED))
     has_objects = any(line[0] == "{" and isinstance(parse(line), dict) for line in [first, *others])
     return has_objects or first[0] != "{" or not (is_long or others)
-
-
-def _streamed(blocks: Iterator[bytes], start: str, is_export: bool) -> Iterator[Any]:
-    """There is no telling where the next item starts after a bad one, so that is an error."""
-    number = size = 0
-
-    def limited() -> Iterator[bytes]:
-        nonlocal size
-        rest = b""
-        for block in blocks:
-            if (size := size + len(block)) > RECORD_BYTES + len(block):
-                limit = f"the limit of {RECORD_BYTES // 10**6} MB"
-                raise InputError(f"its record number {number + 1} is longer than {limit}.")
-            fields, comma, rest = (rest + block).rpartition(b",")  # so that `_strict` sees all
-            if comma:
-                yield fields + comma
-        yield rest.rstrip().removesuffix(b";")
-
-    stream = ijson.from_iter(map(_strict, limited()))
-    if is_export and start == "{":
-        values = _pages(ijson.parse(stream))
-    else:
-        values = ijson.items(stream, "item" if start == "[" else "", multiple_values=True)
-    try:
-        for value in values:
-            number, size = number + 1, 0
-            yield value
-    except (ijson.JSONError, UnicodeError, ArithmeticError):
-        raise InputError("its JSON is cut off or damaged.") from None
-
-
-def _strict(fields: bytes) -> bytes:
-    """Without what Python writes and ijson does not read."""
-    return _HALF_AN_EMOJI.sub(b"", _NAN.sub(b"null", fields))
-
-
-def _pages(events: Iterator[tuple[str, str, Any]]) -> Iterator[Any]:
-    """A long export as many short ones, each with one item and the fields that came before it."""
-    about: dict[str, Any] = {}
-    for path, event, value in events:
-        if listed := _ITEM_OF_AN_EXPORT.fullmatch(path):
-            item = next(ijson.items(chain([(path, event, value)], events), path))
-            yield about | {listed[1]: [item]}
-        elif event == "start_map":
-            about = {}
-        elif event in ("string", "number", "null"):
-            about[path.rpartition(".")[2]] = value

@@ -66,10 +66,15 @@ def _event(event: Object) -> Post:
     return VIEW.read({**event, **commit, "uri": uri})
 
 
+def _threaded(item: Object) -> list[Object]:
+    """An item of a thread that comes as a flat list."""
+    return [item["value"]["post"]] if "post" in item["value"] else []
+
+
 _has_address = starts("uri", "at://")
 SHAPES = [
     Shape("uri record", VIEW.read, when=_has_address),
-    Shape("uri depth value", lambda item: filter(None, [item["value"].get("post")])),
+    Shape("uri depth value", _threaded, when=_has_address),
     Shape("uri value", VIEW.read, when=_has_address),
     Shape("uri notFound|not_found", lambda gone: deletion(gone["uri"]), when=_has_address),
     Shape("uri blocked|detached", skip, when=_has_address),

@@ -47,7 +47,9 @@ class Recogniser:
         shapes = _marked(tuple(record))
         if shapes is None:
             return self._find(nested(record), outermost)
-        for platform, shape in shapes:
+        for platform, shape, first_mark in shapes:
+            if record.get(first_mark, True) is None:  # saved from a table, with a null in each gap
+                return self._find(nested(record), outermost)
             if (outermost or not shape.outermost) and (not shape.when or shape.when(record)):
                 return self._read(record, platform, shape)
         found: Found = []
@@ -85,9 +87,11 @@ class Recogniser:
 
 
 @lru_cache(maxsize=1024)  # a file has few layouts, unless its keys are ids
-def _marked(keys: tuple[str, ...]) -> list[tuple[str, Shape]] | None:
+def _marked(keys: tuple[str, ...]) -> list[tuple[str, Shape, str]] | None:
     """The shapes that a record with these keys may have. None if it has been flattened."""
     if any("." in key for key in keys):
         return None
     shapes = ((platform, shape) for platform in PLATFORMS for shape in PLATFORMS[platform])
-    return [(platform, shape) for platform, shape in shapes if shape.fits(set(keys))]
+    return [
+        (name, shape, shape.marks.split()[0]) for name, shape in shapes if shape.fits(set(keys))
+    ]

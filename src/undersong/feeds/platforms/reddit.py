@@ -15,6 +15,10 @@ _PRIVATE = ("private", "employees_only", "gold_only")
 _author = at("author")
 
 
+def _is_comment(thing: Object) -> bool:
+    return thing.get("selftext") is None
+
+
 def _is_removed(thing: Object) -> bool:
     """Arctic Shift's dumps say in `_meta` what a second look found, and keep the first's marks."""
     second = thing.get("_meta") or {}
@@ -23,7 +27,7 @@ def _is_removed(thing: Object) -> bool:
 
 
 def _text(thing: Object) -> str:
-    parts = [thing.get("title"), thing["selftext"]] if "selftext" in thing else [thing["body"]]
+    parts = [thing["body"]] if _is_comment(thing) else [thing.get("title"), thing["selftext"]]
     written = [part for part in parts if part]
     if _is_removed(thing) or any(map(_REMOVAL.fullmatch, written)):
         return WITHDRAWN
@@ -33,7 +37,7 @@ def _text(thing: Object) -> str:
 
 def _full_name(thing: Object) -> str | None:
     """Comments and submissions are numbered apart."""
-    return thing.get("id") and f"{'t3' if 'selftext' in thing else 't1'}_{thing['id']}"
+    return thing.get("id") and f"{'t1' if _is_comment(thing) else 't3'}_{thing['id']}"
 
 
 THING = Fields(
@@ -61,7 +65,7 @@ def _listed(thing: Object) -> list[Object]:
 
 
 SHAPES = [
-    Shape("created_utc body subreddit|link_id|was_comment", _with_replies),
-    Shape("created_utc selftext", THING.read),
+    Shape("body created_utc subreddit|link_id|was_comment", _with_replies),
+    Shape("selftext created_utc", THING.read),
     Shape("kind data", _listed, when=says("kind", "Listing", "more", "t1", "t2", "t3", "t4", "t5")),
 ]

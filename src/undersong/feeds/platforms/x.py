@@ -16,11 +16,11 @@ _NOTICES = (
     "user_undelete|user_unprotect|user_unsuspend|user_profile_modification|direct_message"
 )
 _OF_V2 = "edit_history_tweet_ids|referenced_tweets|note_tweet|public_metrics|__twarc"
-_OF_A_MESSAGE = frozenset(["recipient_id", "dm_conversation_id", "event_type"])
 _PLACEHOLDER = re.compile(
     r"(RT @\w+: )?(@\w+['’]s account|This (account|[Tt]weet|[Pp]ost)( from @\w+)?) "
     r"(has been withheld|is (temporarily )?unavailable|violated the|was deleted|is from a)"
-    r".*(Learn more\.?( https?://\S+)?|(?(1)…|(?!)))"  # only a repost may be cut short
+    r".*(Learn more|legal demand|local law\(s\)|copyright holder|(?(1)…|(?!)))"  # a repost is cut
+    r"\.?( https?://\S+)?"
 )
 
 _id = at("id_str|id")
@@ -32,8 +32,9 @@ _edits = at(
     "edit_history_tweet_ids|edit_history.edit_tweet_ids|edit_history.initial_tweet_id|"
     "edit_info.initial.editTweetIds|edit_info.edit.initialTweetId"
 )
-_audience = at("user.protected|author.protected|limited_actions")
-_PRIVATE = (*TRUE, "limit_trusted_friends_tweet")
+_recipient = at("recipient_id|dm_conversation_id")
+_audience = at("user.protected|author.protected|limited_actions|event_type")
+_PRIVATE = (*TRUE, "limit_trusted_friends_tweet", "MessageCreate")
 _event = at(_NOTICES)
 _subject = at("status.id_str|status.id|tweet.id|user.id_str|user.id|id_str|id")
 _signs_of_a_page = at("includes|matching_rules|__twarc|meta.result_count")
@@ -76,7 +77,7 @@ TWEET = Fields(
     text=lambda tweet: unescape(_text(tweet) or ""),
     time=_time,
     author=at(f"{_ACCOUNT}|user.screen_name|author.username|author|user|username|screen_name"),
-    hidden=lambda tweet: _audience(tweet) in _PRIVATE or not _OF_A_MESSAGE.isdisjoint(tweet),
+    hidden=lambda tweet: _audience(tweet) in _PRIVATE or _recipient(tweet),
     placeholder=_PLACEHOLDER,
     revision=_number,
     identity=_first_edit,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from email.utils import parsedate_to_datetime
 from itertools import chain
 
 from undersong.core.errors import InputError
@@ -10,14 +11,14 @@ from undersong.feeds.files.decoding import read_utf8
 from undersong.feeds.files.locations import File
 from undersong.feeds.formats.json_fields import Object
 from undersong.feeds.formats.json_values import Values, split_values
+from undersong.feeds.platforms.declaring import MALFORMED
 from undersong.feeds.platforms.markup import unescape
-from undersong.feeds.times.parsing import TWITTER
 
 PREFIX = re.compile(
     rb"\s*(?:window\.YTD\.(\w+)\.part\d+|window\.(__THAR)_CONFIG|Grailbird\.data\.(tweets)_\w+)\s*="
 )
 _WITH_POSTS = ("tweet", "tweets", "community_tweet", "deleted_tweet", "deleted_tweets")
-_CHARACTERS_COMPARED = 20
+_CHARACTERS_COMPARED = 20  # more would trip over links, and fewer mix up the posts of one second
 
 
 def read_values(file: File, start: bytes, text: Iterator[bytes]) -> Iterator[Values]:
@@ -52,7 +53,7 @@ def _long_posts(file: File) -> dict[int, list[str]]:
             note = value["noteTweet"]
             second = int(datetime.fromisoformat(note["createdAt"]).timestamp())
             texts.setdefault(second, []).append(note["core"]["text"])
-    except (LookupError, TypeError, ValueError):
+    except MALFORMED:
         raise InputError(f"its long posts, in {file.name}, are cut off or damaged.") from None
     return texts
 
@@ -61,8 +62,8 @@ def _completed(tweet: Object, long_posts: dict[int, list[str]]) -> Object:
     try:
         if not long_posts or "…" not in tweet["full_text"]:
             return tweet
-        second = int(datetime.strptime(tweet["created_at"], TWITTER).timestamp())
-    except (LookupError, TypeError, ValueError):
+        second = int(parsedate_to_datetime(tweet["created_at"]).timestamp())
+    except MALFORMED:
         return tweet
     for text in (text for step in (0, -1, 1) for text in long_posts.get(second + step, ())):
         if unescape(text)[:_CHARACTERS_COMPARED] in unescape(tweet["full_text"]):
