@@ -1,34 +1,41 @@
 """Each command checks what it can at once, then imports and calls the one thing that it needs."""
 
-import re
+import os
+import sqlite3
 from argparse import Namespace
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 from undersong.cli import display
+from undersong.cli.flags import items
 from undersong.cli.servers.orchestrator import run_flow
 from undersong.comparing.grid import variants
 from undersong.core.errors import InputError, require_choice
-from undersong.feeds.files.remote import require_no_credentials
-from undersong.settings.config import KEYS, Config, anchor_paths, read_config_file
+from undersong.nightly import webhook
+from undersong.settings.config import Config
+from undersong.store.atomic import read_json
+from undersong.store.locking import changing
 from undersong.store.sources import Sources
 from undersong.store.workspace import Workspace
+from undersong.tracking import store
 from undersong.trends.window import windows
 
 Result = dict[str, Any]
 DEMO_NIGHTS = 4
 DEMO_WORKSPACE = "undersong-demo"
+TEAM_VARIABLES = (*store.VARIABLES, webhook.VARIABLE, "PREFECT_API_URL")
 
 
 def run(arguments: Namespace) -> Result:
-    return _flow("run", arguments.inputs, _settings(arguments))
+    return _flow("run", arguments.inputs, arguments.settings)
 
 
 def nightly(arguments: Namespace) -> Result:
-    settings = _settings(arguments)
+    settings = arguments.settings
     config = Config.from_settings(settings)
     dates = {"date": arguments.date, "since": arguments.since}
     windows(arguments.date, arguments.since, config.window, config.feed.timezone, datetime.now(UTC))
@@ -38,7 +45,7 @@ def nightly(arguments: Namespace) -> Result:
 def schedule(arguments: Namespace) -> Result:
     from undersong.cli.servers.scheduler import serve
 
-    serve(arguments.inputs, _settings(arguments), arguments.cron)
+    serve(arguments.inputs, arguments.settings, arguments.cron)
     return {}
 
 
@@ -56,7 +63,8 @@ def topics(arguments: Namespace) -> Result:
             "mute": lambda ledger: ledger.mute(ids),
             "unmute": lambda ledger: ledger.mute(ids, muted=False),
         }
-        curate(workspace, changes[action])
+        with _apart_if_demo(workspace):
+            curate(workspace, changes[action], _config(arguments).model.device)
     table = Published(workspace.published_result()).table("topics").drop(columns="examples")
     return {"topics": table.assign(keywords=table["keywords"].map(list)).to_dict("records")}
 
@@ -64,18 +72,20 @@ def topics(arguments: Namespace) -> Result:
 def rollback(arguments: Namespace) -> Result:
     from undersong.nightly.editing import roll_back
 
-    return roll_back(_workspace(arguments))
+    workspace = _workspace(arguments)
+    with _apart_if_demo(workspace):
+        return roll_back(workspace, _config(arguments).model.device).to_json()
 
 
 def compare(arguments: Namespace) -> Result:
-    settings = _settings(arguments)
+    settings = arguments.settings
     base = Config.from_settings(settings).model
     if "grid_models" not in arguments:
         raise InputError("Name the models to compare, as in --models distilled,etm,lda.")
-    seeds = _items(getattr(arguments, "grid_seeds", [str(base.seed)]))
+    seeds = items(getattr(arguments, "grid_seeds", [str(base.seed)]))
     grid: Result = {
-        "models": _items(arguments.grid_models),
-        "embeddings": _items(getattr(arguments, "grid_embeddings", [base.embeddings])),
+        "models": items(arguments.grid_models),
+        "embeddings": items(getattr(arguments, "grid_embeddings", [base.embeddings])),
         "seeds": [int(seed) if seed.isdecimal() else seed for seed in seeds],
     }
     variants(base, **grid)
@@ -83,7 +93,7 @@ def compare(arguments: Namespace) -> Result:
 
 
 def assign(arguments: Namespace) -> Result:
-    settings = _settings(arguments)
+    settings = arguments.settings
     config = Config.from_settings(settings)
     if config.dask:
         return _flow("assign", arguments.inputs, settings, output=str(arguments.output))
@@ -95,19 +105,22 @@ def assign(arguments: Namespace) -> Result:
 def inspect(arguments: Namespace) -> Result:
     from undersong.cli.inspecting import inspect_files
 
-    return inspect_files(arguments.inputs, Config.from_settings(_settings(arguments)))
+    return inspect_files(arguments.inputs, _config(arguments))
 
 
 def demo(arguments: Namespace) -> Result:
     from undersong.datasets.synthetic import FIRST_DAY, synthetic_feed
     from undersong.feeds.export import export
 
-    settings = {"workspace": str(Path(DEMO_WORKSPACE).absolute()), "window": "4d"} | _settings(
-        arguments
-    )
+    settings = {
+        "workspace": str(Path(DEMO_WORKSPACE).absolute()),
+        "window": "4d",
+    } | arguments.settings
     config = Config.from_settings(settings)
     workspace = Workspace(config.workspace)
-    with workspace.changing():
+    if workspace.current.exists() and not _shows_demo(workspace):
+        raise InputError(f"{workspace.root} holds the results of a feed. Give the demo its own.")
+    with _apart_from_the_team(), changing(workspace):
         posts = synthetic_feed(arguments.posts, arguments.days, config.model.seed)
         export([posts], workspace.demo_feed)
         last = FIRST_DAY + timedelta(arguments.days - 1)
@@ -130,7 +143,7 @@ def datasets(arguments: Namespace) -> Result:
     known = list_datasets()
     if arguments.action == "fetch" and not arguments.names:
         raise InputError("Name the corpora to fetch, or 'all'.")
-    names = list(known) if arguments.names in ([], ["all"]) else _items(arguments.names)
+    names = list(known) if arguments.names in ([], ["all"]) else items(arguments.names)
     for name in names:
         require_choice("corpus", name, known)
     listing = []
@@ -146,33 +159,49 @@ def datasets(arguments: Namespace) -> Result:
 
 def _flow(flow: str, inputs: list[str], settings: Result, **parameters: Any) -> Result:
     config = Config.from_settings(settings)
-    require_no_credentials(inputs)
     Sources.find(inputs, config)
     return run_flow(
         flow, Workspace(config.workspace), inputs=inputs, settings=settings, **parameters
     )
 
 
-def _settings(arguments: Namespace) -> Result:
-    from_file = read_config_file(arguments.config) if "config" in arguments else {}
-    flags = {key: value for key, value in vars(arguments).items() if key in KEYS}
-    if "option" in arguments:
-        flags["options"] = from_file.get("options", {}) | dict(arguments.option)
-    return from_file | anchor_paths(flags, Path.cwd())
+def _config(arguments: Namespace) -> Config:
+    return Config.from_settings(arguments.settings)
 
 
 def _workspace(arguments: Namespace) -> Workspace:
-    return Workspace(Config.from_settings(_settings(arguments)).workspace)
+    workspace = Workspace(_config(arguments).workspace)
+    with suppress(sqlite3.Error):  # it may be mounted read-only
+        store.relocate(workspace)
+    return workspace
+
+
+def _shows_demo(workspace: Workspace) -> bool:
+    with suppress(OSError, ValueError):
+        files = read_json(workspace.current / "summary.json")["data"]["files"]
+        names = [Path(file["path"]).name for file in files]
+        return workspace.demo_feed.exists() and names == [workspace.demo_feed.name]
+    return False
+
+
+def _apart_if_demo(workspace: Workspace) -> AbstractContextManager[None]:
+    return _apart_from_the_team() if _shows_demo(workspace) else nullcontext()
+
+
+@contextmanager
+def _apart_from_the_team() -> Iterator[None]:
+    """Synthetic topics must never become a team's champion, or reach its channel."""
+    hidden = {name: os.environ.pop(name) for name in TEAM_VARIABLES if name in os.environ}
+    try:
+        yield
+    finally:
+        os.environ.update(hidden)
 
 
 def _topic_ids(values: list[str]) -> list[int]:
-    if not (ids := _items(values)) or not all(topic.isdecimal() for topic in ids):
+    if not (ids := items(values)) or not all(topic.isdecimal() for topic in ids):
         raise InputError("Name topics by their ids, as `undersong topics list` shows them.")
     return list(map(int, ids))
-
-
-def _items(values: list[str]) -> list[str]:
-    return re.findall(r"[^,\s]+", " ".join(values))
 
 
 COMMANDS: dict[str, tuple[Callable[[Namespace], Result], Callable[[Result], Iterable[str]]]] = {

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from undersong.core.errors import InputError, require_choice
-from undersong.core.parts import write_parts
+from undersong.tables.parts import write_parts
 
 FORMATS = (".parquet", ".jsonl", ".csv", ".tsv", ".xlsx")
 SHEET_ROWS, CELL_CHARACTERS = 1_048_576, 32_767

@@ -1,5 +1,6 @@
 """Wrap a model folder as an MLflow model from code."""
 
+import warnings
 from importlib.metadata import version
 from pathlib import Path
 
@@ -20,14 +21,15 @@ SIGNATURE = ModelSignature(outputs=Schema([ColSpec(kind, name) for name, kind in
 
 def package_model(folder: Path, destination: Path) -> None:
     """Undersong's own code goes with the model, so that serving needs only public packages."""
-    mlflow.pyfunc.save_model(
-        str(destination),
-        python_model=str(Path(__file__).with_name("served.py")),
-        artifacts={"model": str(folder)},
-        code_paths=[str(Path(undersong.__file__).parent)],
-        signature=SIGNATURE,
-        # Inferring them is slow, and pins builds such as torch "+cpu", which PyPI lacks.
-        pip_requirements=[
-            f"{name}=={version(name).partition('+')[0]}" for name in REQUIREMENTS.split()
-        ],
-    )
+    with warnings.catch_warnings(action="ignore"):  # they ask for a schema of inputs
+        mlflow.pyfunc.save_model(
+            str(destination),
+            python_model=str(Path(__file__).with_name("served.py")),
+            artifacts={"model": str(folder)},
+            code_paths=[str(Path(undersong.__file__).parent)],
+            signature=SIGNATURE,
+            # Inferring them is slow, and pins builds such as torch "+cpu", which PyPI lacks.
+            pip_requirements=[
+                f"{name}=={version(name).partition('+')[0]}" for name in REQUIREMENTS.split()
+            ],
+        )

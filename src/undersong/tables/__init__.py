@@ -1,0 +1,1 @@
+"""Tables of any length: in parts, and in a scratch database."""
