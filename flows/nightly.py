@@ -10,7 +10,7 @@ from undersong.flows.steps import Job, fit, gather, label, receiving, starting
 from undersong.nightly import calendar
 from undersong.nightly.gate import Contest, Refusal, require_data
 from undersong.nightly.layouts import check_layouts, require_times
-from undersong.nightly.webhook import reporting_failure
+from undersong.nightly.webhook import reporting_failure, send
 from undersong.settings.config import Config
 from undersong.store.deliveries import Delivery, keep_only
 from undersong.store.result import Result
@@ -98,6 +98,7 @@ def night(
         labelled = assign(workspace, stages["clean"], champion.model, config.model.device)
         draft = draft_champion(config, feed, stages | {"assign": labelled}, contest, champion)
     else:  # a later night has a good result, which stays
+        send(f"Undersong, {window.last}: refused, and nothing published. {outcome.reason}")
         return outcome
 
     # Count and publish

@@ -7,7 +7,7 @@ import gc
 import os
 import re
 import shlex
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
 
 from undersong.cli.arguments import build_parser
@@ -22,8 +22,8 @@ ONLY_PARSED = re.compile(r" (ui|schedule|fetch|--dask)\b|://|undersong-data")
 
 def write_inputs():
     feed = synthetic_feed(450, days=3)
-    yesterday = (datetime.now(UTC) - timedelta(1)).date()
-    recent = feed.assign(created_at=feed.created_at + (yesterday - feed.created_at.max().date()))
+    today = datetime.now(UTC).date()  # a night does yesterday, and midnight may pass meanwhile
+    recent = feed.assign(created_at=feed.created_at + (today - feed.created_at.max().date()))
     for folder in ("deliveries", "exports", "more"):
         Path(folder).mkdir()
     for name in ("posts.csv", "today.csv", "deliveries/march.csv", "exports/posts.csv"):

@@ -120,6 +120,13 @@ def test_a_typed_repost_goes_with_its_original_but_the_same_words_of_another_sta
     assert deleted(POST, typed, typed | {"id": "3"}, NOTICE | {"id": "2"})[0] == ["2", "2"]
 
 
+def test_undoing_a_platforms_repost_deletes_no_typed_one():
+    original, typed = POST | {"revision": 0}, {"id": "3", "text": "RT @a: " + POST["text"]}
+    rows = original, original | {"id": "2", "deleted_with": ["1"]}, typed | {"revision": 0}
+    assert deleted(*rows, NOTICE | {"id": "2"})[0] == ["2", "2"]
+    assert deleted(*rows, NOTICE)[0] == ["1", "2", "3", "1"]
+
+
 def test_a_line_that_could_not_be_split_is_found_by_the_id_in_it():
     lines = [{"id": f"auto-{n}-0", "text": f"{n},a,b,c", "problem": "bad"} for n in (1, 2)]
     assert deleted(*lines, NOTICE)[0] == ["auto-1-0", "1"]

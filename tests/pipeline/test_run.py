@@ -173,6 +173,11 @@ def test_inspect_tells_what_a_run_would_read(first, messy, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_an_edit_prints_its_topics_and_nothing_else(first, workspace):
+    done = undersong("topics", "rename", 0, "Ours", "--workspace", workspace)
+    assert (done.stderr, "Ours" in done.stdout) == ("", True)
+
+
 def test_a_broken_output_contract_changes_nothing(first, messy, workspace, tmp_path, warm):
     rule = {"type": "expect_table_row_count_to_be_between", "kwargs": {"max_value": 2}}
     (tmp_path / "topics.json").write_text(json.dumps({"expectations": [rule]}))

@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import sys
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
 from urllib.request import Request, urlopen
 
@@ -42,8 +42,8 @@ def team(tmp_path_factory):
 
 @pytest.fixture
 def recent(feed, tmp_path):
-    """A feed that ends yesterday, which is the night that a scheduled run does."""
-    shift = (datetime.now(UTC) - timedelta(1)).date() - feed.created_at.max().date()
+    """A scheduled run does yesterday, and midnight may pass meanwhile."""
+    shift = datetime.now(UTC).date() - feed.created_at.max().date()
     feed.assign(created_at=feed.created_at + shift).to_parquet(tmp_path / "feed.parquet")
     return tmp_path / "feed.parquet"
 
@@ -102,7 +102,7 @@ def test_schedule_serves_the_flow_on_a_cron_in_a_zone(team, recent, tmp_path):
     api = team["PREFECT_API_URL"]
     options = [
         "--cron",
-        "30 2 * * *",
+        "30 2 29 2 *",
         "--timezone",
         "Etc/UTC",
         "--experiment",
@@ -119,9 +119,9 @@ def test_schedule_serves_the_flow_on_a_cron_in_a_zone(team, recent, tmp_path):
         )
         assert (
             deployment["schedules"][0]["schedule"].items()
-            >= {"cron": "30 2 * * *", "timezone": "Etc/UTC"}.items()
+            >= {"cron": "30 2 29 2 *", "timezone": "Etc/UTC"}.items()
         )
-        run = post(f"{api}/deployments/{deployment['id']}/create_flow_run", {})
+        run = wait_for(lambda: post(f"{api}/deployments/{deployment['id']}/create_flow_run", {}))
         wait_for(lambda: json.load(urlopen(f"{api}/flow_runs/{run['id']}"))["end_time"], 240)
     assert (
         json.loads((tmp_path / "w/current/summary.json").read_text())["prefect_flow_run_id"]

@@ -9,15 +9,13 @@ from undersong.metrics.clustering import agreement
 from undersong.settings.model import ModelSettings
 from undersong.text.clean import clean
 from undersong.text.sample import draw_sample
-from undersong.text.vocabulary import build_vocabulary
 from undersong.topics import training
 
 
 def fit(texts, settings, earlier=None):
     sample = draw_sample(clean(texts), "en")
-    vocabulary = build_vocabulary(sample.words, sample.lemmas)
     encoder = training.encoder_for(sample, settings)
-    vectors = training.embed_words(sample, vocabulary, settings, encoder)
+    vocabulary, vectors = training.choose_words(sample, settings, encoder, with_vectors=True)
     return training.train(sample, vocabulary, vectors, settings, encoder, earlier)
 
 

@@ -20,7 +20,11 @@ def remember(encoder: SentenceEncoder, path: Path) -> None:
 
 
 def recall(encoder: SentenceEncoder, paths: Iterable[Path]) -> SentenceEncoder:
-    for table in map(pq.read_table, paths):
+    for path in paths:
+        try:
+            table = pq.read_table(path)
+        except (FileNotFoundError, pa.ArrowInvalid):  # what is lost is embedded again
+            continue
         if len(table) and table.schema.metadata[b"encoder"].decode() == encoder.identity:
             encoder.known.update(
                 zip(table["key"].to_pylist(), vector_matrix(table["vector"]), strict=True)

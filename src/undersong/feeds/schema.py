@@ -5,8 +5,8 @@ import pyarrow as pa
 TEXT = pa.large_string()
 NAMES = pa.list_(TEXT)
 TIME = pa.timestamp("us", "UTC")
-WITHDRAWN = ("[deleted]", "[removed]")
-"""As a text, either deletes the rows that have the same id and time."""
+WITHDRAWN = "[deleted]"
+"""As a text, it deletes the rows that have the same id and time. So does "[removed]"."""
 
 _POST = {
     "id": TEXT,  # null where the file has none, or a spreadsheet has damaged it

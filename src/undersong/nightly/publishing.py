@@ -2,6 +2,7 @@
 
 import html
 import os
+import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from datetime import UTC, date, datetime
@@ -21,8 +22,8 @@ from undersong.core.progress import log
 from undersong.core.topics import ShownId
 from undersong.nightly.digest import digest
 from undersong.report.morning import write_reports
-from undersong.store.atomic import new_folder, point, write_json
-from undersong.store.erasure import deleted_ids, share
+from undersong.store.atomic import new_folder, point, share, write_json
+from undersong.store.erasure import deleted_ids
 from undersong.store.locking import new_result_name
 from undersong.store.posts import POST_FILES, Tally, write_posts
 from undersong.store.result import QUOTELESS_REPORT, REPORT, Result, write_typed
@@ -106,13 +107,15 @@ def _renumber(pairs: pa.Table, posts: pa.Table) -> pa.ChunkedArray:
 
 
 def _write_tables(out: Path, draft: Draft, labeller: Labeller) -> Summary:
-    ledger, feed, files = draft.ledger, draft.summary.feed, dict(draft.model_files)
+    ledger, feed = draft.ledger, draft.summary.feed
     if isinstance(draft.posts, Result):
-        tally, files = Tally.of(draft.posts), files | draft.posts.files(*POST_FILES)
+        tally = Tally.of(draft.posts)
+        for name in POST_FILES:
+            share(draft.posts.folder / name, out / name)
     else:
         tally = write_posts(out, draft.posts, feed.timezone)
-    for name, source in files.items():
-        share(source, out / name)
+    for name, source in draft.model_files.items():
+        shutil.copyfile(source, out / name)
     write_parts(out / "quarantine.parquet", map(methodcaller("read"), draft.quarantine))
 
     topics = tally.beside(labeller.topic_table())

@@ -42,12 +42,16 @@ def send_digests(workspace: Workspace) -> bool:
     """Of every night that the webhook has not taken yet, oldest first. False if it is down."""
     sent = workspace.announced.read_text() if workspace.announced.exists() else ""
     published = Result.current(workspace)
-    for result in readable(workspace):
-        is_new = published and sent < result.name <= published.name
-        if is_new and result.summary.release.command == "nightly":
-            if not webhook.send("\n".join(digest(result.summary))):
-                return False
-            workspace.announced.write_text(result.name)
+    owed = {  # of a night that was done twice, the later
+        result.summary.feed.date: result
+        for result in readable(workspace)
+        if published and sent < result.name <= published.name
+        if result.summary.release.command == "nightly"
+    }
+    for result in sorted(owed.values(), key=lambda result: result.name):
+        if not webhook.send("\n".join(digest(result.summary))):
+            return False
+        workspace.announced.write_text(result.name)
     return True
 
 

@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -51,6 +51,13 @@ def remove(path: Path) -> None:
         shutil.rmtree(path.rename(path.with_name(f".{uuid4().hex}")), ignore_errors=True)
     else:
         path.unlink(missing_ok=True)
+
+
+def share(source: str | Path, target: str | Path) -> None:
+    """Results never change a file in place, so they can have one in common."""
+    with suppress(OSError):  # not every disk has hard links
+        return os.link(source, target)
+    shutil.copyfile(source, target)
 
 
 def point(link: Path, target: Path) -> None:

@@ -103,7 +103,7 @@ def rows_within(rows: Path, window: Window | None) -> Iterator[pa.Table]:
             yield with_column(chosen, "problem", pc.coalesce(chosen["problem"], problems))
 
 
-def without_text(rows: pa.Table, chosen: Any, stand_in: Any = WITHDRAWN[0]) -> pa.Table:
+def without_text(rows: pa.Table, chosen: Any, stand_in: Any = WITHDRAWN) -> pa.Table:
     for name, blank in (("text", stand_in), ("author", None)):
         rows = with_column(rows, name, pc.if_else(chosen, blank, rows[name]).cast(TEXT))
     return rows
@@ -181,5 +181,5 @@ def _traces(part: Part) -> pa.Table:
     is_edit = pc.and_(rows["identity"].is_valid(), pc.greater(rows["revision"], 0).fill_null(False))
     rows = rows.filter(pc.or_(are_deletions(rows), is_edit))
     return without_text(
-        rows, rows["text"].is_valid(), pc.if_else(are_deletions(rows), WITHDRAWN[0], "")
+        rows, rows["text"].is_valid(), pc.if_else(are_deletions(rows), WITHDRAWN, "")
     )

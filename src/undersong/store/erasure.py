@@ -1,13 +1,11 @@
 """Take deleted posts out of every file that holds text: deliveries, stages and results."""
 
-import os
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from operator import methodcaller
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -20,7 +18,7 @@ from undersong.feeds.schema import TEXT, WITHDRAWN
 from undersong.feeds.settling.deletions import TOMBSTONES, trace_deletions
 from undersong.feeds.settling.made_up_ids import name_rows
 from undersong.settings.feed import FeedSettings
-from undersong.store.atomic import new_file, new_folder, remove, write_json
+from undersong.store.atomic import new_file, new_folder, remove, share, write_json
 from undersong.store.deliveries import Delivery, keep_only, without_text
 from undersong.store.posts import POST_FILES, write_posts
 from undersong.store.result import QUOTELESS_REPORT, REPORT, Result
@@ -54,7 +52,8 @@ class Erasure:
         with new_folder(result.folder) as out:
             others = shutil.ignore_patterns(*POST_FILES, *rewritten, REPORT)
             shutil.copytree(result.folder, out, True, others, share, dirs_exist_ok=True)
-            share(result.folder / QUOTELESS_REPORT, out / REPORT)
+            with suppress(FileNotFoundError):
+                share(result.folder / QUOTELESS_REPORT, out / REPORT)
             tally = write_posts(out, self.posts_left(), result.summary.feed.timezone)
             tally.beside(result.table("topics")).to_parquet(out / "topics.parquet", index=False)
             write_parts(out / "quarantine.parquet", (p.read() for p in self.quarantine_left()))
@@ -139,13 +138,6 @@ def readable_results(workspace: Workspace) -> list[Result]:
     return results
 
 
-def share(source: str | Path, target: str | Path) -> None:
-    """Results never change a file in place, so they can have one in common."""
-    with suppress(OSError):  # not every disk has hard links
-        return os.link(source, target)
-    shutil.copyfile(source, target)
-
-
 def trace_results(
     parts: list[Part], results: list[Result], known: pa.Table
 ) -> tuple[Masks, list[Erasure], pa.Table]:
@@ -183,4 +175,4 @@ def _holds_text(parts: list[Part], masks: Masks) -> bool:
         for part, mask in zip(parts, masks, strict=True)
         if mask.any()
     )
-    return any(pc.any(pc.not_equal(some, WITHDRAWN[0])).as_py() for some in texts)
+    return any(pc.any(pc.not_equal(some, WITHDRAWN)).as_py() for some in texts)

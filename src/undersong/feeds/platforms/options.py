@@ -3,8 +3,9 @@
 from undersong.feeds.columns import ROLES
 from undersong.feeds.formats.json_fields import Keys, Object, field_paths
 from undersong.feeds.formats.json_roles import Roles
-from undersong.feeds.platforms.post import WITHDRAWN, Post
+from undersong.feeds.platforms.post import Post
 from undersong.feeds.platforms.recognising import CONTEXT
+from undersong.feeds.schema import WITHDRAWN
 from undersong.settings.feed import NO_COLUMN, FeedSettings
 
 _OWN_TEXTS = ("content", "text", "full_text", "body")

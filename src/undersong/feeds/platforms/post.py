@@ -4,9 +4,6 @@ from typing import NamedTuple
 
 from undersong.feeds.formats.json_fields import Object
 
-WITHDRAWN = "[deleted]"
-"""A text that deletes the rows with the same id and time."""
-
 
 class Post(NamedTuple):
     """The fields are those of `ROW_SCHEMA`, before times and marks are parsed."""

@@ -5,7 +5,8 @@ import re
 from undersong.feeds.formats.json_fields import Object
 from undersong.feeds.platforms.declaring import Fields, Shape, at, edited_at, says
 from undersong.feeds.platforms.markup import unescape
-from undersong.feeds.platforms.post import WITHDRAWN, Post
+from undersong.feeds.platforms.post import Post
+from undersong.feeds.schema import WITHDRAWN
 
 _REMOVAL = re.compile(r"(?i)\\?\[ ?(deleted|removed)( by (user|reddit|moderator)\b.*)? ?\\?\]")
 _MEDIA = re.compile(r"!\[(?:gif|img|video)\]\([^()]*\)")

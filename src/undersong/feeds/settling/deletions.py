@@ -23,8 +23,9 @@ TEXT_NAME = f"'text:' || md5(left(regexp_replace(text, '{REPOST_PREFIX}', ''), 1
 SHORTEST_NAMED_TEXT = 12
 """Shorter texts, such as "Thank you", are written by many: their reposts may be anyone's."""
 
+_WITHDRAWALS = (WITHDRAWN, "[removed]")
 _ROWS = rf"""
-SELECT row, id, time, deleted AS is_notice, text IN {WITHDRAWN} AS is_withdrawn,
+SELECT row, id, time, deleted AS is_notice, text IN {_WITHDRAWALS} AS is_withdrawn,
     CASE WHEN revision IS NOT NULL THEN coalesce(identity, id) END AS post,
     regexp_matches(text, '{REPOST_PREFIX}') AS is_repost,
     CASE WHEN strlen(text) >= {SHORTEST_NAMED_TEXT} THEN {TEXT_NAME} END AS text_name,
@@ -41,7 +42,7 @@ _LINKS = """
 CREATE VIEW links AS
 SELECT row, unnest(deleted_with) AS name FROM rows WHERE deleted_with IS NOT NULL
 UNION ALL SELECT row, post FROM rows WHERE post IS NOT NULL
-UNION ALL SELECT row, text_name FROM rows WHERE is_repost AND (post IS NULL OR deleted_with IS NULL)
+UNION ALL SELECT row, text_name FROM rows WHERE is_repost
 """
 _NAMED = """
 CREATE TABLE gone AS
@@ -62,6 +63,10 @@ UNION SELECT id, mark FROM deleted
 UNION SELECT id, '' FROM deleted WHERE time IS NULL  -- the same row, once its text is erased
 UNION SELECT unnest([id, post]), NULL FROM deleted WHERE post IS NOT NULL
 UNION SELECT text_name, NULL FROM deleted WHERE text_name IS NOT NULL AND NOT is_repost
+    -- A platform's repost has its original's text, and undoing it deletes nothing else.
+    AND (post IS NULL OR text_name NOT IN (
+        SELECT text_name FROM rows ANTI JOIN gone USING (row)
+        WHERE post IS NOT NULL AND NOT is_repost AND text_name IS NOT NULL))
 """
 _LINKED = """
 INSERT INTO gone
@@ -76,7 +81,7 @@ def has_deletions(parts: Sequence[Part]) -> bool:
 
 
 def are_deletions(rows: pa.Table) -> pa.ChunkedArray:
-    return pc.or_(rows["deleted"], pc.is_in(rows["text"], pa.array(WITHDRAWN, TEXT)))
+    return pc.or_(rows["deleted"], pc.is_in(rows["text"], pa.array(_WITHDRAWALS, TEXT)))
 
 
 def trace_deletions(
