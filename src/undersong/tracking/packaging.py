@@ -21,7 +21,7 @@ SIGNATURE = ModelSignature(outputs=Schema([ColSpec(kind, name) for name, kind in
 
 def package_model(folder: Path, destination: Path) -> None:
     """Undersong's own code goes with the model, so that serving needs only public packages."""
-    with warnings.catch_warnings(action="ignore"):  # they ask for a schema of inputs
+    with warnings.catch_warnings(record=True):  # MLflow lifts filters to ask for an input schema
         mlflow.pyfunc.save_model(
             str(destination),
             python_model=str(Path(__file__).with_name("served.py")),
