@@ -2,7 +2,8 @@ from collections import Counter
 from datetime import UTC, datetime
 
 import pyarrow as pa
-from feed_files import saved
+import pytest
+from feed_files import json_lines, saved
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -125,6 +126,33 @@ def test_undoing_a_platforms_repost_deletes_no_typed_one():
     rows = original, original | {"id": "2", "deleted_with": ["1"]}, typed | {"revision": 0}
     assert deleted(*rows, NOTICE | {"id": "2"})[0] == ["2", "2"]
     assert deleted(*rows, NOTICE)[0] == ["1", "2", "3", "1"]
+
+
+@pytest.mark.parametrize("platform", ["x", "bluesky"])
+def test_an_account_that_comes_back_keeps_its_new_posts(tmp_path, platform):
+    def post(text, day):
+        time = f"2026-03-0{day}T10:00:00Z"
+        if platform == "x":
+            return {
+                "id": str(day),
+                "text": text,
+                "created_at": time,
+                "author_id": "7",
+                "__twarc": {},
+            }
+        uri = f"at://did:plc:a/app.bsky.feed.post/{day}"
+        return {"uri": uri, "record": {"text": text}, "indexedAt": time}
+
+    closed = {
+        "x": {"user_protect": {"user": {"id": "7"}, "event_at": "2026-03-03T10:00:00Z"}},
+        "bluesky": {
+            "did": "did:plc:a",
+            "time_us": 1772532000 * 10**6,
+            "account": {"status": "deactivated"},
+        },
+    }
+    file = json_lines(tmp_path, post("old", 2), closed[platform], post("new", 4))
+    assert read_posts(file).text.tolist() == ["new"]
 
 
 def test_a_line_that_could_not_be_split_is_found_by_the_id_in_it():

@@ -7,6 +7,8 @@ NAMES = pa.list_(TEXT)
 TIME = pa.timestamp("us", "UTC")
 WITHDRAWN = "[deleted]"
 """As a text, it deletes the rows that have the same id and time. So does "[removed]"."""
+CLOSURE = -1
+"""As a revision, it marks the notice that an account has closed, at the row's time if any."""
 
 _POST = {
     "id": TEXT,  # null where the file has none, or a spreadsheet has damaged it

@@ -2,7 +2,7 @@
 
 from undersong.feeds.formats.json_fields import Object
 from undersong.feeds.platforms.declaring import Fields, Shape, at, says, skip, starts
-from undersong.feeds.platforms.post import NOT_A_POST, Post, deletion
+from undersong.feeds.platforms.post import NOT_A_POST, Post, closure, deletion
 
 _POSTS = "app.bsky.feed.post"
 _V2 = "network.bsky.jetstream."
@@ -59,7 +59,7 @@ def _event(event: Object) -> Post:
     """v1 nests a commit in its event, and v2 gives their fields together."""
     commit = event.get("commit") or event
     if commit.get("collection") != _POSTS:
-        return deletion(event["did"]) if _is_closed(event) else NOT_A_POST
+        return closure(event["did"], VIEW.time(event)) if _is_closed(event) else NOT_A_POST
     uri = f"at://{event['did']}/{_POSTS}/{commit['rkey']}"
     if commit["operation"] == "delete":
         return deletion(uri)

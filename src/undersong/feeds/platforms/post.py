@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from undersong.feeds.formats.json_fields import Object
+from undersong.feeds.schema import CLOSURE
 
 
 class Post(NamedTuple):
@@ -31,3 +32,8 @@ NOT_A_POST = Post(skipped=True)
 def deletion(name: str) -> Post:
     """A workspace remembers it for good, so the name must mean nothing else on any platform."""
     return Post(name, revision=0, deleted="true")
+
+
+def closure(account: str, time: str | None) -> Post:
+    """It deletes the account's posts so far. Those that it writes after coming back stay."""
+    return Post(account, time=time, revision=CLOSURE, deleted="true")

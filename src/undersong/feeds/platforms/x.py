@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from undersong.feeds.formats.json_fields import Object, items_of
 from undersong.feeds.platforms.declaring import TRUE, Fields, Shape, at, says, skip
 from undersong.feeds.platforms.markup import unescape
-from undersong.feeds.platforms.post import NOT_A_POST, Post, deletion
+from undersong.feeds.platforms.post import NOT_A_POST, Post, closure, deletion
 
 _FIRST_MILLISECOND = 1288834974657
 _ENDS_A_POST = "delete|drop|withheld|status_withheld"
@@ -95,7 +95,7 @@ def _notice(notice: Object) -> Post:
     if (subject := _subject(event)) and kind in _ENDS_A_POST.split("|"):
         return deletion(subject)
     if subject and kind in _ENDS_AN_ACCOUNT.split("|"):
-        return deletion(f"x-account:{subject}")
+        return closure(f"x-account:{subject}", at("event_at|timestamp_ms")(event))
     return NOT_A_POST
 
 
@@ -103,7 +103,7 @@ def _batch_result(result: Object) -> list[Post]:
     """It does not say whether the job was about posts or about accounts."""
     if result["action"] != "delete" or result["reason"] == "scrub_geo":
         return []
-    return [deletion(_id(result)), deletion(f"x-account:{_id(result)}")]
+    return [deletion(_id(result)), closure(f"x-account:{_id(result)}", result.get("redacted_at"))]
 
 
 def _is_page(page: Object) -> bool:

@@ -6,15 +6,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from undersong.feeds.schema import LINK_COLUMNS, TEXT, WITHDRAWN
+from undersong.feeds.schema import CLOSURE, LINK_COLUMNS, TEXT, TIME, WITHDRAWN
 from undersong.tables.database import column, database, load
 from undersong.tables.parts import Part
 
-TOMBSTONES = pa.schema({"name": TEXT, "mark": TEXT})
+TOMBSTONES = pa.schema({"name": TEXT, "mark": TEXT, "until": TIME})
 """What is known of deleted posts, without their text.
 
 Ids may restart in each file, so a post's id comes with a `mark`: its time, or else a hash of its
-text. A name without a mark is unique in the world, and reaches the rows that link to it.
+text. A name without a mark is unique in the world, and reaches the rows that link to it. An
+account may come back, so its closure reaches only the posts `until` then.
 """
 TRACED_COLUMNS = ["id", "text", "time", "problem", "deleted", *LINK_COLUMNS]
 REPOST_PREFIX = r"^RT @\w+:\s*"
@@ -27,6 +28,7 @@ _WITHDRAWALS = (WITHDRAWN, "[removed]")
 _ROWS = rf"""
 SELECT row, id, time, deleted AS is_notice, text IN {_WITHDRAWALS} AS is_withdrawn,
     CASE WHEN revision IS NOT NULL THEN coalesce(identity, id) END AS post,
+    CASE WHEN revision = {CLOSURE} THEN time END AS until,
     regexp_matches(text, '{REPOST_PREFIX}') AS is_repost,
     CASE WHEN strlen(text) >= {SHORTEST_NAMED_TEXT} THEN {TEXT_NAME} END AS text_name,
     CASE WHEN time IS NOT NULL THEN epoch_us(time)::VARCHAR
@@ -40,14 +42,14 @@ FROM part
 """
 _LINKS = """
 CREATE VIEW links AS
-SELECT row, unnest(deleted_with) AS name FROM rows WHERE deleted_with IS NOT NULL
-UNION ALL SELECT row, post FROM rows WHERE post IS NOT NULL
-UNION ALL SELECT row, text_name FROM rows WHERE is_repost
+SELECT row, time, unnest(deleted_with) AS name FROM rows WHERE deleted_with IS NOT NULL
+UNION ALL SELECT row, time, post FROM rows WHERE post IS NOT NULL
+UNION ALL SELECT row, time, text_name FROM rows WHERE is_repost
 """
 _NAMED = """
 CREATE TABLE gone AS
-WITH notices AS (SELECT id FROM rows WHERE is_notice)
-SELECT row FROM rows WHERE id IN (FROM notices)
+WITH notices AS (SELECT id FROM rows WHERE is_notice AND until IS NULL)
+SELECT row FROM rows WHERE is_notice OR id IN (FROM notices)
 UNION SELECT row FROM links WHERE name IN (FROM notices)
 UNION SELECT row FROM (SELECT row, unnest(cells) AS cell FROM rows WHERE cells IS NOT NULL)
     WHERE cell IN (SELECT hash(id) FROM notices)
@@ -59,10 +61,10 @@ _TOMBSTONES = """
 CREATE OR REPLACE TABLE tombstones AS
 WITH deleted AS (FROM rows SEMI JOIN gone USING (row))
 FROM known
-UNION SELECT id, mark FROM deleted
-UNION SELECT id, '' FROM deleted WHERE time IS NULL  -- the same row, once its text is erased
-UNION SELECT unnest([id, post]), NULL FROM deleted WHERE post IS NOT NULL
-UNION SELECT text_name, NULL FROM deleted WHERE text_name IS NOT NULL AND NOT is_repost
+UNION SELECT id, mark, NULL FROM deleted
+UNION SELECT id, '', NULL FROM deleted WHERE time IS NULL  -- the same row, once it is erased
+UNION SELECT unnest([id, post]), NULL, until FROM deleted WHERE post IS NOT NULL
+UNION SELECT text_name, NULL, NULL FROM deleted WHERE text_name IS NOT NULL AND NOT is_repost
     -- A platform's repost has its original's text, and undoing it deletes nothing else.
     AND (post IS NULL OR text_name NOT IN (
         SELECT text_name FROM rows ANTI JOIN gone USING (row)
@@ -70,7 +72,8 @@ UNION SELECT text_name, NULL FROM deleted WHERE text_name IS NOT NULL AND NOT is
 """
 _LINKED = """
 INSERT INTO gone
-SELECT row FROM links WHERE name IN (SELECT name FROM tombstones WHERE mark IS NULL)
+SELECT row FROM links l SEMI JOIN (FROM tombstones WHERE mark IS NULL) t
+    ON l.name = t.name AND coalesce(l.time <= t.until, true)
 EXCEPT FROM gone
 """
 
