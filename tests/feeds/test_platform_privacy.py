@@ -19,6 +19,7 @@ from platform_records import (
 )
 
 from undersong import InputError, read_posts
+from undersong.feeds.schema import CLOSURE
 
 KEPT = reddit("kept", body="kept")
 BO = {"user": {"id_str": "8"}}
@@ -67,7 +68,7 @@ def test_other_notices_of_x_delete_nothing(tmp_path, notice):
 def test_a_post_names_its_earlier_edits_and_its_account(tmp_path):
     rows = rows_of(json_lines(tmp_path, v2(3, "a", 1, 2), {"user_delete": {"id": 7}}))
     assert {"1", "2", "x-account:7"} <= set(rows.deleted_with[0])
-    assert (rows.id[1], rows.revision[1]) == ("x-account:7", 0)
+    assert (rows.id[1], rows.revision[1]) == ("x-account:7", CLOSURE)
 
 
 @pytest.mark.parametrize("options", [{}, {"id": "id"}, {"platform": "none"}])

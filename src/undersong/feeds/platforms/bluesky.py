@@ -13,6 +13,7 @@ _OF_A_PAGE = "cursor hitsTotal seenAt priority uri cid"
 _record, _author = at("record|value"), at("did|author.did")
 _start, _end = at("index.byteStart|index.byte_start"), at("index.byteEnd|index.byte_end")
 _is_closed = says("account.status", "deleted", "deactivated", "suspended", "takendown")
+_is_gone = says("account.status", "deleted")
 
 
 def _text(view: Object) -> str:
@@ -59,7 +60,8 @@ def _event(event: Object) -> Post:
     """v1 nests a commit in its event, and v2 gives their fields together."""
     commit = event.get("commit") or event
     if commit.get("collection") != _POSTS:
-        return closure(event["did"], VIEW.time(event)) if _is_closed(event) else NOT_A_POST
+        until = None if _is_gone(event) else VIEW.time(event)
+        return closure(event["did"], until) if _is_closed(event) else NOT_A_POST
     uri = f"at://{event['did']}/{_POSTS}/{commit['rkey']}"
     if commit["operation"] == "delete":
         return deletion(uri)

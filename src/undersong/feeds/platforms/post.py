@@ -36,4 +36,5 @@ def deletion(name: str) -> Post:
 
 def closure(account: str, time: str | None) -> Post:
     """It deletes the account's posts so far. Those that it writes after coming back stay."""
-    return Post(account, time=time, revision=CLOSURE, deleted="true")
+    is_time = isinstance(time, str) and len(time) >= len("YYYY-MM-DD")  # a bad one must not undo it
+    return Post(account, time=time if is_time else None, revision=CLOSURE, deleted="true")
