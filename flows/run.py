@@ -22,8 +22,6 @@ def run(inputs: list[str], settings: dict[str, Any] | None = None) -> dict[str, 
         stages = fit(job, stages)
         contest = judge(stages, champion, config.model.device).waived()
         draft = draft_challenger(config, feed, label(job, stages), contest, champion)
-        if draft.state.nights:  # their history waits for the next night
-            draft = replace(draft, state=replace(draft.state, is_history=False))
-        else:
+        if draft.state.is_history:  # no night has run, so the history starts again here
             draft = replace(draft, reported=None)
         return publish(job.workspace, draft, job.sources.contracts).to_json()

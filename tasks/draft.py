@@ -89,7 +89,7 @@ def draft_challenger(
             calendar.with_new_model(champion.state),
             previous=champion.state.previous if is_same_model else previous,
             stands_in_for=None,
-            is_history=True,
+            is_history=not champion.state.nights,  # unless this is a night too
         )
     model = Model(
         trained.folder.name,
@@ -132,11 +132,7 @@ def draft_champion(
     last_with_posts = champion.state.stands_in_for or champion.name
     return Draft(
         Summary(feed, before.training, work, release),
-        replace(
-            champion.state,
-            stands_in_for=last_with_posts if refusal.lacks_posts else None,
-            is_history=not refusal.lacks_posts,
-        ),
+        replace(champion.state, stands_in_for=last_with_posts if refusal.lacks_posts else None),
         champion.ledger.unchanged(),
         storage.load_once(champion.model, config.model.device),
         posts,
@@ -148,7 +144,9 @@ def draft_champion(
 
 def as_night(draft: Draft, window: Window, outcome: Night, layouts: list[Layout]) -> Draft:
     """A night is entered in the calendar, and shows the days that were reported before it."""
-    state = replace(calendar.with_night(draft.state, window.last, outcome), layouts=layouts)
+    state = replace(
+        calendar.with_night(draft.state, window.last, outcome), layouts=layouts, is_history=True
+    )
     draft = replace(draft, summary=draft.summary.released(command="nightly"), state=state)
     if draft.reported is None:
         return draft
