@@ -51,14 +51,11 @@ def run_nights(job: Job, planned: list[Window], force: bool) -> Night:
     mend_alias(workspace)
     is_webhook_up = announce(workspace)  # the digests that a crash or an outage held back
     state = _state(Result.current(workspace))
-    due = calendar.still_due(planned, state, force)
-    with receiving(job, replace(asked, first=(due or [asked])[0].first)) as deliveries:
+    first = next((w for w in planned if not calendar.is_closed(state, w.last, force)), asked)
+    with receiving(job, replace(asked, first=first.first)) as deliveries:
         keep_only(workspace, deliveries)
         require_times(deliveries)
-        if not due:
-            log.info("%s has its result, and later nights have followed. See --force.", asked.last)
-            return state.nights[asked.last]
-        for window in due:
+        for window in planned[planned.index(first) :]:
             log.info("== night of %s", window.last)
             try:
                 outcome = night(job, deliveries, window, window == asked, force)
@@ -78,14 +75,19 @@ def night(
     config, workspace, champion = job.config, job.workspace, Result.current(job.workspace)
     state = _state(champion)
 
+    if calendar.is_closed(state, window.last, force):
+        log.info("It has a good result, and later nights have followed. See --force.")
+        return state.nights[window.last]
+
     # Gather
     layouts, notices = check_layouts(state.layouts, deliveries, window, config.feed, force)
     feed, stages = gather(job, deliveries, window)
     feed = replace(feed, notices=notices)
-    identity = calendar.identity(config.model, feed.data.digest, window)
-    if calendar.is_repeat(state, window.last, identity, is_asked_for, force):
+    identity = calendar.identity(config.model, job.sources, feed.data.digest, window)
+    model = champion.summary.training.model.stage if champion else None
+    if known := calendar.known_outcome(state, window.last, identity, model, is_asked_for, force):
         log.info("Already done with the same posts and settings; nothing changes.")
-        return state.nights[window.last]
+        return known
 
     # Train and judge
     stages, contest = challenge(job, stages, champion, window, force)
@@ -98,7 +100,8 @@ def night(
         labelled = assign(workspace, stages["clean"], champion.model, config.model.device)
         draft = draft_champion(config, feed, stages | {"assign": labelled}, contest, champion)
     else:  # a later night has a good result, which stays
-        send(f"Undersong, {window.last}: refused, and nothing published. {outcome.reason}")
+        if is_asked_for:
+            send(f"Undersong, {window.last}: refused, and nothing published. {outcome.reason}")
         return outcome
 
     # Count and publish
@@ -121,9 +124,9 @@ def challenge(
             raise
         return stages, Refusal.of(error)
     contest = judge(stages, champion, job.config.model.device)
-    if force or contest.verdict.is_accepted:
-        return stages, contest.forced()
-    return stages, Refusal(contest.verdict, contest.drift)
+    if contest.verdict.is_accepted:
+        return stages, contest
+    return stages, contest.forced() if force else Refusal(contest.verdict, contest.drift)
 
 
 def _state(champion: Result | None) -> State:

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from undersong.feeds.reading import require_rows
+from undersong.feeds.reading import require_named_columns, require_rows
 from undersong.nightly.editing import finish_erasing
 from undersong.settings.config import Config
 from undersong.settings.model import ModelSettings
 from undersong.store.deliveries import Delivery
+from undersong.store.erasure import widened
 from undersong.store.locking import changing
 from undersong.store.sources import Sources
 from undersong.store.stages import Stages
@@ -41,9 +42,15 @@ def starting(inputs: list[str], config: Config) -> Iterator[Job]:
 @contextmanager
 def receiving(job: Job, span: Window | None = None) -> Iterator[list[Delivery]]:
     """Read the new files. However the block ends, no file then holds a post that they delete."""
-    deliveries = read(job.workspace, job.sources.feed, job.config.feed, span)
-    still_published = erase(job.workspace, deliveries, job.config.feed)
+    workspace, settings = job.workspace, job.config.feed
+    deliveries, errors = read(
+        workspace, job.sources.feed, settings, span and widened(workspace, span)
+    )
+    still_published = erase(workspace, deliveries, settings.deleted, span is not None)
     try:
+        if errors:
+            raise errors[0]
+        require_named_columns([delivery.notes for delivery in deliveries], settings)
         yield deliveries
     finally:
         if still_published:

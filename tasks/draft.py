@@ -82,13 +82,15 @@ def draft_challenger(
         drift["id_retention"] = None
         with suppress(DamageError):  # one figure is not worth a night
             drift["id_retention"] = id_retention(champion.parts("assignments"), posts)
-        ledger = ledger.after(earlier, shares_posts=drift["id_retention"] is not None)
+        shares_a_file = not _files(feed).isdisjoint(_files(champion.summary.feed))
+        ledger = ledger.after(earlier, shares_a_file or drift["id_retention"] is not None)
         is_same_model = champion.summary.training.model.stage == trained.folder.name
         previous = champion.state.stands_in_for or champion.name
         state = replace(
-            calendar.with_new_model(champion.state),
+            champion.state,
             previous=champion.state.previous if is_same_model else previous,
             stands_in_for=None,
+            has_all_links=True,
             is_history=not champion.state.nights,  # unless this is a night too
         )
     model = Model(
@@ -132,7 +134,11 @@ def draft_champion(
     last_with_posts = champion.state.stands_in_for or champion.name
     return Draft(
         Summary(feed, before.training, work, release),
-        replace(champion.state, stands_in_for=last_with_posts if refusal.lacks_posts else None),
+        replace(
+            champion.state,
+            stands_in_for=last_with_posts if refusal.lacks_posts else None,
+            has_all_links=True,
+        ),
         champion.ledger.unchanged(),
         storage.load_once(champion.model, config.model.device),
         posts,
@@ -144,6 +150,7 @@ def draft_champion(
 
 def as_night(draft: Draft, window: Window, outcome: Night, layouts: list[Layout]) -> Draft:
     """A night is entered in the calendar, and shows the days that were reported before it."""
+    outcome = replace(outcome, model=draft.summary.training.model.stage)
     state = replace(
         calendar.with_night(draft.state, window.last, outcome), layouts=layouts, is_history=True
     )
@@ -153,6 +160,10 @@ def as_night(draft: Draft, window: Window, outcome: Night, layouts: list[Layout]
     return replace(
         draft, earlier_days=days_before(draft.reported, window.last, draft.ledger.set_aside)
     )
+
+
+def _files(feed: Feed) -> set[tuple[str, int]]:
+    return {(file["path"], file["rows"]) for file in feed.data.files if file.get("with_text")}
 
 
 def _reported(champion: Result | None) -> pd.DataFrame | None:

@@ -121,6 +121,19 @@ def test_a_typed_repost_goes_with_its_original_but_the_same_words_of_another_sta
     assert deleted(POST, typed, typed | {"id": "3"}, NOTICE | {"id": "2"})[0] == ["2", "2"]
 
 
+def test_reposts_of_reposts_and_crossposts_go_too(tmp_path):
+    twice = {"id": "2", "text": "RT @b: RT @a: " + POST["text"]}
+    assert deleted(POST, twice, NOTICE)[0] == ["1", "2", "1"]
+    post = {"id": "a", "title": "Ferry", "selftext": "", "created_utc": 1772532000}
+    cross, removed = (
+        post | {"id": "b", "crosspost_parent": "t3_a"},
+        post | {"selftext": "[removed]"},
+    )
+    assert read_posts(
+        json_lines(tmp_path, post, cross, post | {"id": "c"}, removed)
+    ).id.tolist() == ["c"]
+
+
 def test_undoing_a_platforms_repost_deletes_no_typed_one():
     original, typed = POST | {"revision": 0}, {"id": "3", "text": "RT @a: " + POST["text"]}
     rows = original, original | {"id": "2", "deleted_with": ["1"]}, typed | {"revision": 0}

@@ -18,7 +18,7 @@ def checked(folder, *headers, accepted=(), first=1, force=False, **options):
         row = [f"2026-03-0{day}" if name in TIMES else "x" for name in header.split(",")]
         files.append(saved(folder, f"{header}\n{','.join(row)}\n", f"{day}.csv"))
     settings, window = FeedSettings(**options), Window(f"2026-03-0{first}", "2026-03-09", "UTC")
-    deliveries = receive(Workspace(folder), files, settings, window)
+    deliveries, _ = receive(Workspace(folder), files, settings, window)
     return check_layouts(accepted, deliveries, window, settings, force)
 
 
@@ -51,7 +51,7 @@ def test_another_export_passes_with_a_notice_once(tmp_path, header):
 
 def test_a_change_stays_stopped_until_someone_accepts_it(tmp_path):
     renamed, (layouts, _) = "id,created_at,author,verbatim_x,title", checked(tmp_path, USUAL)
-    with pytest.raises(InputError, match=r"2\.csv"):
+    with pytest.raises(InputError, match="verbatim_x"):
         checked(tmp_path, renamed, renamed, accepted=layouts, first=2)
     assert len(checked(tmp_path, USUAL, renamed, force=True)[0]) == 2
     assert (
@@ -60,9 +60,24 @@ def test_a_change_stays_stopped_until_someone_accepts_it(tmp_path):
     )
 
 
+def test_other_ways_in_which_a_column_moves(tmp_path):
+    accepted, _ = checked(tmp_path, f"{USUAL},deleted")
+    for header, row, named in [
+        (f"{USUAL},taken_down", "1,2026-03-05,a,words,t,true", "'deleted'"),
+        (f"{USUAL},deleted,verbatim", "1,2026-03-05,a,,t,,words", "no text"),
+        ("id,sent_x,date,author,text,title,deleted", "1,2026-03-05,2019-01-01,a,w,t,", "'date'"),
+    ]:
+        window, settings = Window("2026-03-04", "2026-03-05", "UTC"), FeedSettings()
+        found, _ = receive(
+            Workspace(tmp_path), [saved(tmp_path, f"{header}\n{row}\n")], settings, window
+        )
+        with pytest.raises(InputError, match=named):
+            check_layouts(accepted, found, window, settings, False)
+
+
 def test_a_note_among_deliveries_is_left_out_but_a_table_without_times_is_not(tmp_path):
     def received(*files):
-        return receive(Workspace(tmp_path), files, FeedSettings(), None)
+        return receive(Workspace(tmp_path), files, FeedSettings(), None)[0]
 
     dated, note = saved(tmp_path, "text,date\nx,2026-03-01\n"), saved(tmp_path, "Ask Ops", "n.txt")
     require_times(received(dated, note))

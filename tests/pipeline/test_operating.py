@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 from datetime import date
 
 import mlflow
@@ -16,6 +18,11 @@ from undersong.datasets.synthetic import synthetic_feed
 FEED = synthetic_feed(700, days=7, stories=False).drop(columns="label")
 SECRET = "landlord raised the rent and moved a goat into the hallway"
 OTHER_SUBJECTS = ["comet orbit nebula telescope eclipse", "violin chord melody chorus piano"]
+PREDICT = """
+import sys, mlflow
+model = mlflow.pyfunc.load_model(f"{sys.argv[1]}/current/mlflow-model")
+print(model.predict(["My rent"]).status[0])
+"""
 
 
 class Team:
@@ -106,6 +113,40 @@ def test_a_night_that_fails_still_honours_its_deletions_and_tells_the_webhook(te
     team.night(5, "--text", "verbatim,text")
 
 
+def test_a_file_that_cannot_be_read_does_not_hold_up_a_deletion(team):
+    (team.inbox / "a.csv").write_text(f"id,created_at,author,text\n1,2026-03-03,a,{SECRET}\n")
+    team.night(4)
+    (team.inbox / "gone.csv").write_text("id,deleted\n1,true\n")
+    (team.inbox / "cut.parquet").write_text("PAR1")
+    assert_refused(team.night(5, status=2), "cut.parquet")
+    assert files_with(team.workspace, SECRET) == []
+
+
+def test_deletions_reach_the_platforms_posts_of_an_upgraded_workspace(team):
+    def status(id, text, **more):
+        where = {"id": id, "uri": f"https://a.example/s/{id}", "visibility": "public"}
+        return where | {"content": text, "created_at": f"2026-03-02T10:00:0{id}Z"} | more
+
+    kept = status("2", "A post that people liked enough to pass it on")
+    boosts = [status(id, "", reblog=kept) for id in "34"]
+    team.deliver("toots.jsonl", status("1", SECRET), kept, *boosts)
+    team.night(4)
+    as_format_1(team.workspace)
+    team.deliver("gone.jsonl", *({"event": "delete", "payload": id} for id in "13"))
+    team.night(5)
+    assert files_with(team.workspace, SECRET) == []
+    team.do("rollback")
+    assert [id[-1] for id in team.table("assignments").id if "example" in id] == ["2", "4"]
+
+
+def as_format_1(workspace):
+    """Without what format 2 has added."""
+    (workspace / "undersong-workspace.json").write_text('{"format_version": 1}')
+    shutil.rmtree(workspace / "deliveries")
+    for name in ("state.json", "links.parquet", "counts.parquet", "reported.parquet"):
+        (workspace / "current" / name).unlink()
+
+
 def test_a_mistyped_date_and_a_rollback_close_nothing(team):
     team.night(4, "--since", "2026-03-03")
     team.night(5, month=4, status=3)
@@ -126,13 +167,19 @@ def test_a_mistyped_date_and_a_rollback_close_nothing(team):
     assert team.summary["date"] == "2026-03-05"
 
 
-@pytest.mark.parametrize("keeps_links", [True, False])
+@pytest.mark.parametrize("keeps_links", [True, False, None])
 def test_a_workspace_is_whole_wherever_it_is(team, tmp_path, keeps_links):
     team.night(3)
     old, team.workspace = team.workspace, tmp_path / "new place"
-    shutil.copytree(old, team.workspace, symlinks=keeps_links)
+    if keeps_links is None:
+        shutil.unpack_archive(shutil.make_archive(old, "zip", old), team.workspace)
+        old.with_suffix(".zip").unlink()
+        team.do("topics", "list")
+    else:
+        shutil.copytree(old, team.workspace, symlinks=keeps_links)
     shutil.rmtree(old)
-    assert (team.workspace / "current/mlflow-model/MLmodel").exists()
+    served = subprocess.check_output([sys.executable, "-c", PREDICT, team.workspace], text=True)
+    assert served.strip() == "assigned"
     team.night(4, cwd=tmp_path)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["inbox", "new place"]
     client = mlflow.MlflowClient(*[f"sqlite:///{team.workspace}/mlflow.db"] * 2)

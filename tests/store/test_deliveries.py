@@ -13,7 +13,7 @@ WINDOW = Window("2026-03-04", "2026-03-05", "UTC")
 
 def receive(folder, files, window=WINDOW):
     (folder / "w").mkdir(exist_ok=True)
-    return deliveries.receive(Workspace(folder / "w"), files, FeedSettings(), window)
+    return deliveries.receive(Workspace(folder / "w"), files, FeedSettings(), window)[0]
 
 
 def test_an_undated_row_belongs_to_the_nights_of_its_neighbours(tmp_path):

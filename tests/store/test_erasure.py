@@ -3,9 +3,12 @@ from contextlib import suppress
 from itertools import count
 
 import pandas as pd
+import pytest
+from feed_files import saved
 from searching import files_with
 from stored_job import STORED, StoredJob
 
+from undersong import InputError
 from undersong.settings.feed import FeedSettings
 from undersong.store.deliveries import receive
 from undersong.store.erasure import learn_deletions
@@ -13,13 +16,13 @@ from undersong.store.locking import changing
 from undersong.store.workspace import Workspace
 
 
-def erase(job, *files, **options):
+def erase(job, *files, is_night=False, **options):
     workspace, settings = Workspace(job.workspace), FeedSettings(**options)
     with changing(workspace):
-        deliveries = receive(workspace, [job.feed, *files], settings, None)
-        if published := learn_deletions(workspace, deliveries, settings):
+        deliveries, _ = receive(workspace, [*files, job.feed], settings, None)
+        if published := learn_deletions(workspace, deliveries, settings.deleted, is_night):
             published.carry_out()
-    return pd.read_parquet(deliveries[0].rows).text.tolist()
+    return pd.read_parquet(deliveries[-1].rows).text.tolist()
 
 
 def regretted(job):
@@ -63,8 +66,35 @@ def test_an_erasure_that_is_killed_at_any_step_loses_nothing_else_and_is_finishe
     assert last > 10
 
 
-def test_a_wrong_column_of_deletions_is_not_remembered(tmp_path):
+def test_a_wrong_column_of_deletions_is_not_remembered_and_makes_nothing_forgotten(tmp_path):
     job = StoredJob(tmp_path)
+    erase(job, regretted(job)[1])
     pd.read_csv(job.feed, dtype=str).assign(likes=3).to_csv(job.feed, index=False)
     assert set(erase(job, deleted="likes")) == {"[deleted]"}
-    assert "[deleted]" not in erase(job)
+    assert erase(job).count("[deleted]") == 1
+
+
+def test_a_deletion_waits_for_a_nights_post_that_comes_after_it(tmp_path):
+    job = StoredJob(tmp_path)
+    erase(job, saved(tmp_path, "id,deleted\n777,true\n", "gone.csv"), is_night=True)
+    job.feed.write_text("id,time,text\n777,2026-03-05,A post that came late\n")
+    assert erase(job) == ["A post that came late"]
+    assert erase(job, is_night=True) == ["[deleted]"]
+
+
+@pytest.mark.parametrize(
+    "rows", ["{},2026-06-01,Another feed's own words,true", "{0},2026-06-01,Its own,\n{0},,,true"]
+)
+def test_another_feeds_deletion_leaves_a_post_with_the_same_id_alone(tmp_path, rows):
+    job = StoredJob(tmp_path)
+    post = pd.read_parquet(job.workspace / "current/assignments.parquet").iloc[1]
+    job.feed.write_text("id,time,text,deleted\n" + rows.format(post.id) + "\n")
+    erase(job)
+    assert post.id in set(pd.read_parquet(job.workspace / "current/assignments.parquet").id)
+
+
+def test_a_damaged_memory_of_deletions_is_named(tmp_path):
+    job = StoredJob(tmp_path)
+    (job.workspace / "tombstones.parquet").write_text("cut")
+    with pytest.raises(InputError, match=r"tombstones\.parquet is damaged"):
+        erase(job)

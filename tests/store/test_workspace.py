@@ -46,6 +46,12 @@ def test_a_stage_follows_a_files_content(tmp_path):
     assert [reused(content) for content in "aaba"] == [False, True, False, True]
 
 
+@pytest.mark.parametrize("name", ["a?b", "My%20Topics"])
+def test_a_path_that_mlflow_would_take_for_another_is_refused(tmp_path, name):
+    with pytest.raises(InputError, match="as a workspace"):
+        fail_after(Workspace(tmp_path / name), list)
+
+
 def test_a_newer_workspace_and_someone_elses_folder_are_refused(tmp_path):
     (tmp_path / "published").mkdir()
     with pytest.raises(InputError, match="not a workspace"):

@@ -18,7 +18,7 @@ from undersong.core.errors import InputError, require_choice
 from undersong.nightly import webhook
 from undersong.settings.config import Config
 from undersong.store.atomic import read_json
-from undersong.store.locking import changing
+from undersong.store.locking import changing, mend_link
 from undersong.store.sources import Sources
 from undersong.store.workspace import Workspace
 from undersong.tracking import store
@@ -95,6 +95,7 @@ def compare(arguments: Namespace) -> Result:
 def assign(arguments: Namespace) -> Result:
     settings = arguments.settings
     config = Config.from_settings(settings)
+    mend_link(Workspace(config.workspace))
     if config.dask:
         return _flow("assign", arguments.inputs, settings, output=str(arguments.output))
     from undersong.cli.assigning import assign_files
@@ -171,6 +172,7 @@ def _config(arguments: Namespace) -> Config:
 
 def _workspace(arguments: Namespace) -> Workspace:
     workspace = Workspace(_config(arguments).workspace)
+    mend_link(workspace)
     with suppress(sqlite3.Error):  # it may be mounted read-only
         store.relocate(workspace)
     return workspace

@@ -3,9 +3,10 @@
 import hashlib
 import json
 from dataclasses import asdict, replace
-from itertools import dropwhile
 
 from undersong.settings.model import ModelSettings
+from undersong.store.sources import Sources
+from undersong.store.stages import content_digest
 from undersong.store.state import Night, State
 from undersong.trends.table import DAYS_KEPT
 from undersong.trends.window import Window
@@ -16,43 +17,43 @@ ROLLED_BACK = (
 )
 
 
-def still_due(planned: list[Window], state: State, force: bool) -> list[Window]:
-    """The last good night is due again, in case posts came late."""
-    if planned[-1].last >= state.last_good_night:
-        return [window for window in planned if window.last >= state.last_good_night]
-    return planned if force else list(dropwhile(lambda w: state.is_good(w.last), planned))
+def is_closed(state: State, day: str, force: bool) -> bool:
+    """The last good night stays open, in case posts came late."""
+    return state.is_good(day) and day < state.last_good_night and not force
 
 
-def identity(settings: ModelSettings, digest: str, window: Window) -> str:
-    inputs = [digest, asdict(window), asdict(settings)]
+def identity(settings: ModelSettings, sources: Sources, posts: str, window: Window) -> str:
+    """`posts` is their digest."""
+    files = map(content_digest, [*sources.contracts.values(), *sources.vectors])
+    inputs = [posts, asdict(window), asdict(settings), *files]
     return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def is_repeat(state: State, day: str, identity: str, is_asked_for: bool, force: bool) -> bool:
-    """Whether running the night again would change nothing."""
-    if day not in state.nights or state.nights[day].identity != identity:
-        return False
-    if state.is_good(day):  # unless a mistyped date has taken its place
-        return not (is_asked_for and state.stands_in_for)
-    return not force
+def known_outcome(
+    state: State, day: str, identity: str, model: str | None, is_asked_for: bool, force: bool
+) -> Night | None:
+    """None unless running the night would change nothing. `model` is the champion's stage."""
+    if identity in state.undone and not force:
+        return Night("refused", ROLLED_BACK)
+    night = state.nights.get(day)
+    if not night or night.identity != identity or (force and not state.is_good(day)):
+        return None
+    if day < state.last_good_night:  # a backfill passes over it
+        return None if is_asked_for or force else night
+    is_displaced = is_asked_for and state.stands_in_for and day != max(state.nights)
+    return night if night.model == model and not is_displaced else None
 
 
 def with_night(state: State, day: str, night: Night) -> State:
     """Later nights are open again: they did not follow from this one."""
     earlier = sorted((date, past) for date, past in state.nights.items() if date < day)
-    return replace(state, nights=dict([*earlier, (day, night)][-DAYS_KEPT:]))
-
-
-def with_new_model(state: State) -> State:
-    """No night so far would be a repeat."""
-    return replace(state, nights={d: replace(n, identity=None) for d, n in state.nights.items()})
+    undone = [identity for identity in state.undone if identity != night.identity]
+    return replace(state, nights=dict([*earlier, (day, night)][-DAYS_KEPT:]), undone=undone)
 
 
 def rolled_back(current: State, restored: State) -> State:
-    """The undone nights count as refused, so that a retry does not publish their model again."""
-    nights = dict(restored.nights)
-    for day, night in current.nights.items():
-        if day not in nights or night.identity not in (None, nights[day].identity):
-            is_undone = current.is_good(day)
-            nights[day] = Night("refused", ROLLED_BACK, night.identity) if is_undone else night
-    return replace(restored, nights=nights)
+    """The undone nights are remembered, so that a retry does not publish their models again."""
+    kept = {night.identity for night in restored.nights.values()}
+    good = (night for day, night in current.nights.items() if current.is_good(day))
+    undone = [*current.undone, *(night.identity for night in good)]
+    return replace(restored, undone=[identity for identity in undone if identity not in kept])

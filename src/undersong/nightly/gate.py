@@ -93,8 +93,6 @@ class Contest:
 
     def forced(self) -> Self:
         """Accepted, whatever the scores."""
-        if self.verdict.is_accepted:
-            return self
         reason = f"Forced. {self.verdict.reason}"
         return replace(self, verdict=replace(self.verdict, verdict="accepted", reason=reason))
 

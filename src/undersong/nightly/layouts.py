@@ -12,7 +12,9 @@ from undersong.store.stages import Notes
 from undersong.store.state import Layout
 from undersong.trends.window import Window
 
-ROLES = ("text", "id", "time", "author")
+ROLES = ("text", "id", "time", "author", "deleted")
+LEAST_WITH_TEXT = 0.1
+"""Below this share, a file with a new column has moved its text. Some tools withhold most of it."""
 
 
 def require_times(deliveries: Sequence[Delivery]) -> None:
@@ -44,16 +46,15 @@ def check_layouts(
     """The accepted layouts with the window's, and a sentence on each that is new."""
     layouts, notices = list(accepted), []
     for delivery in sorted((d for d in deliveries if d.nights), key=lambda d: d.nights[-1]):
-        if delivery.reaches(window):
+        if delivery.nights[0] > window.last:
+            continue
+        if accepted or delivery.reaches(window):  # a first night trusts the past
             change = find_change(layouts, delivery.notes, settings)
             if change and change.advice and not force:
                 raise InputError(f"{change.notice} {change.advice}")
             notices += [change.notice] if change else []
-        elif accepted or delivery.nights[-1] > window.last:  # a first night trusts the past
-            continue
-        layout = Layout.of(delivery.notes)
-        if layout and all(_changed_roles(known, layout) for known in layouts):
-            layouts.append(layout)
+        if layout := Layout.of(delivery.notes):
+            layouts = _accepting(layouts, layout)
     return layouts, notices
 
 
@@ -62,11 +63,24 @@ def find_change(accepted: Sequence[Layout], notes: Notes, settings: FeedSettings
     if not accepted or not (now := Layout.of(notes)):
         return None
     before = min(reversed(accepted), key=lambda known: len(_changed_roles(known, now)))
+    if (
+        _strangers(before, now)
+        and notes.get("with_text", notes["rows"]) < LEAST_WITH_TEXT * notes["rows"]
+    ):
+        notice = f"{notes['path']} has almost no text in {now.columns['text']!r}."
+        return Change(notice, _advice(before, now, "text"))
     if not (roles := _changed_roles(before, now)):
         return None
     misread = _misread(before, now, [role for role in roles if not getattr(settings, role)])
     advice = _advice(before, now, misread[0]) if misread else None
     return Change(_describe(notes["path"], before, now, roles), advice)
+
+
+def _accepting(layouts: list[Layout], new: Layout) -> list[Layout]:
+    """One for each way to read the roles, with every column that such files have had."""
+    alike = [known for known in layouts if not _changed_roles(known, new)]
+    header = sorted({name for layout in [*alike, new] for name in layout.header})
+    return [*(known for known in layouts if known not in alike), Layout(new.columns, header)]
 
 
 def _changed_roles(before: Layout, now: Layout) -> list[str]:

@@ -1,7 +1,6 @@
 """Publish a draft: write it aside, record it in MLflow, switch `current`, then move the alias."""
 
 import html
-import os
 import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -23,12 +22,12 @@ from undersong.core.topics import ShownId
 from undersong.nightly.digest import digest
 from undersong.report.morning import write_reports
 from undersong.store.atomic import new_folder, point, share, write_json
-from undersong.store.erasure import deleted_ids
 from undersong.store.locking import new_result_name
 from undersong.store.posts import POST_FILES, Tally, write_posts
 from undersong.store.result import QUOTELESS_REPORT, REPORT, Result, write_typed
 from undersong.store.state import State
 from undersong.store.summary import Findings, Signal, Summary
+from undersong.store.tombstones import Tombstones
 from undersong.store.workspace import Workspace
 from undersong.tables.parts import Part, write_parts
 from undersong.topics import storage
@@ -68,7 +67,7 @@ def publish(
     tracker = Tracker(workspace, draft.summary.release.experiment)
     with new_folder(final) as out:
         summary = _write_tables(out, draft, labeller)
-        pq.write_table(deleted_ids(workspace), out / "deleted.parquet")
+        pq.write_table(Tombstones.load(workspace).ids(), out / "deleted.parquet")
         if check:
             contracts = summary.work.contracts + check(Result(out))
             summary = replace(summary, work=replace(summary.work, contracts=contracts))
@@ -88,8 +87,10 @@ def publish(
             _report(Result(out), labeller)
             run.log_summary(summary, draft.losses)
             _log_without_quotes(run, Result(out))
-        if tracker.is_own:
-            (out / "mlflow-model").symlink_to(os.path.relpath(tracker.model_folder(model_uri), out))
+        if tracker.is_own:  # MLflow refuses a link to a model
+            shutil.copytree(
+                tracker.model_folder(model_uri), out / "mlflow-model", copy_function=share
+            )
     point(workspace.current, final)
     tracker.crown(model_uri)
     return summary

@@ -21,7 +21,7 @@ def new_folder(final: Path) -> Iterator[Path]:
     try:
         yield aside
         for path in aside.rglob("*"):
-            if not path.is_symlink():
+            if path.is_dir() or path.stat().st_nlink == 1:  # a shared file is not new
                 _flush(path)
         _take_over(aside.rename(final.with_name(final.name + READY)))
     finally:

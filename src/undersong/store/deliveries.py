@@ -17,12 +17,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from undersong.core.errors import InputError
 from undersong.core.progress import track
 from undersong.core.spreading import spread
 from undersong.feeds.files.locations import File
-from undersong.feeds.reading import read_chunks, require_named_columns
+from undersong.feeds.reading import read_chunks
 from undersong.feeds.schema import ROW_SCHEMA, TEXT, WITHDRAWN
-from undersong.feeds.settling.deletions import are_deletions
+from undersong.feeds.settling.deletions import are_deletions, with_text_names
 from undersong.settings.feed import FeedSettings
 from undersong.store.atomic import new_folder, read_json, remove, write_json
 from undersong.store.stages import Notes, content_digest, key_of
@@ -61,8 +62,11 @@ class Delivery:
 
 def receive(
     workspace: Workspace, files: Sequence[File], settings: FeedSettings, span: Window | None
-) -> list[Delivery]:
-    """Afterwards, only the deliveries that reach into the `span` hold their rows."""
+) -> tuple[list[Delivery], list[InputError]]:
+    """And the errors of unreadable files, which must not hold up the others' deletions.
+
+    Afterwards, only the deliveries that reach into the `span` hold their rows.
+    """
     workspace.deliveries.mkdir(exist_ok=True)
     versions = _versions(files, workspace.deliveries / DIGESTS)
     folders = {
@@ -72,12 +76,12 @@ def receive(
     found = {file: _open(folder, span) for file, folder in folders.items()}
     new = [(file, folders[file]) for file in files if not found[file]]
     parsed = iter(list(spread(partial(parse_file, settings, span), track(new, "reading"))))
-    deliveries = [found[file] or next(parsed) for file in files]
-    require_named_columns([delivery.notes for delivery in deliveries], settings)
+    outcomes = [found[file] or next(parsed) for file in files]
+    deliveries = [outcome for outcome in outcomes if isinstance(outcome, Delivery)]
     for delivery in deliveries:
         if not delivery.reaches(span):
             delivery.rows.unlink(missing_ok=True)
-    return deliveries
+    return deliveries, [outcome for outcome in outcomes if isinstance(outcome, InputError)]
 
 
 def keep_only(workspace: Workspace, deliveries: Iterable[Delivery]) -> None:
@@ -104,20 +108,31 @@ def rows_within(rows: Path, window: Window | None) -> Iterator[pa.Table]:
 
 
 def without_text(rows: pa.Table, chosen: Any, stand_in: Any = WITHDRAWN) -> pa.Table:
+    rows = with_text_names(rows)
     for name, blank in (("text", stand_in), ("author", None)):
         rows = with_column(rows, name, pc.if_else(chosen, blank, rows[name]).cast(TEXT))
     return rows
 
 
-def parse_file(settings: FeedSettings, span: Window | None, job: tuple[File, Path]) -> Delivery:
-    (file, folder), notes = job, Notes()
+def parse_file(
+    settings: FeedSettings, span: Window | None, job: tuple[File, Path]
+) -> Delivery | InputError:
+    try:
+        return _parse(*job, settings, span)
+    except InputError as error:
+        return error
+
+
+def _parse(file: File, folder: Path, settings: FeedSettings, span: Window | None) -> Delivery:
+    notes = Notes()
     with new_folder(folder) as out:
         chunks = read_chunks(file, settings, notes)
         write_parts(out / "rows.parquet", _with_nights(chunks, settings.timezone), SCHEMA)
         parts = parts_of(out / "rows.parquet")
         has_traces = write_parts(out / "traces.parquet", map(_traces, parts))
-        nights, notices = set[str](), 0
-        for rows in (part.read(["night", "deleted"]) for part in parts):
+        nights, notices, notes["with_text"] = set[str](), 0, 0
+        for rows in (part.read(["night", "deleted", "text"]) for part in parts):
+            notes["with_text"] += pc.sum(pc.not_equal(rows["text"], ""), min_count=0).as_py()
             nights.update(
                 map(str, rows["night"].filter(pc.invert(rows["deleted"])).unique().drop_null())
             )

@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from operator import methodcaller
 
@@ -14,16 +14,18 @@ import pyarrow.parquet as pq
 
 from undersong.core.errors import DamageError
 from undersong.core.progress import log
-from undersong.feeds.schema import TEXT, WITHDRAWN
-from undersong.feeds.settling.deletions import TOMBSTONES, trace_deletions
+from undersong.feeds.schema import ROW_SCHEMA, TEXT, WITHDRAWN
+from undersong.feeds.settling.deletions import trace_deletions
 from undersong.feeds.settling.made_up_ids import name_rows
-from undersong.settings.feed import FeedSettings
 from undersong.store.atomic import new_file, new_folder, remove, share, write_json
 from undersong.store.deliveries import Delivery, keep_only, without_text
 from undersong.store.posts import POST_FILES, write_posts
 from undersong.store.result import QUOTELESS_REPORT, REPORT, Result
+from undersong.store.retention import readable
+from undersong.store.tombstones import Tombstones
 from undersong.store.workspace import Workspace
 from undersong.tables.parts import Part, parts_of, write_parts
+from undersong.trends.window import Window
 
 Masks = list[np.ndarray]
 """For each part of a table, which of its rows are deleted."""
@@ -61,27 +63,32 @@ class Erasure:
 
 
 def learn_deletions(
-    workspace: Workspace, deliveries: Sequence[Delivery], settings: FeedSettings
+    workspace: Workspace, deliveries: Sequence[Delivery], option: str | None, is_night: bool
 ) -> Erasure | None:
-    """Erase all but the published result, which readers rely on. Returns what must go from that."""
-    known = known_tombstones(workspace, settings)
-    if not len(known) and not any(delivery.trace_bytes for delivery in deliveries):
-        workspace.tombstones.unlink(missing_ok=True)
+    """Erase all but the published result, which readers rely on. Returns what must go from that.
+
+    `option` is `--deleted`. Nights are all of one feed, while each `run` may be of another.
+    """
+    stored = Tombstones.load(workspace)
+    tombstones = replace(stored, option=option or "")
+    if not deliveries or not (len(stored.table) or any(d.trace_bytes for d in deliveries)):
         return None
     cached = {d.rows: parts_of(d.rows) for d in deliveries if d.rows.exists()}
     traces = [d.traces for d in deliveries if d.trace_bytes and d.rows not in cached]
     gathered = [Part.of(pq.read_table(traces))] if traces else []
-    read = name_rows([*(part for parts in cached.values() for part in parts), *gathered])
-    masks, erasures, tombstones = trace_results(read, readable_results(workspace), known)
+    rows = [part for parts in cached.values() for part in parts] + gathered
+    read = name_rows(rows or [Part.of(ROW_SCHEMA.empty_table())])
+    results, known = readable_results(workspace), tombstones.in_force()
+    masks, erasures, new = trace_results(read, results, known, is_night)
 
     # In this order, the next run would still find all that a kill leaves undone.
     by_file = iter(masks)
     to_blank = {path: [next(by_file) for _ in parts] for path, parts in cached.items()}
     to_blank = {path: found for path, found in to_blank.items() if _holds_text(cached[path], found)}
-    if to_blank or not tombstones.equals(known):
+    if to_blank or len(new) or tombstones.option != stored.option:
         remove_stages(workspace)
         keep_only(workspace, deliveries)
-        save_tombstones(workspace, tombstones, settings.deleted)
+        tombstones.save(workspace, new)
     for path, found in to_blank.items():
         with new_file(path) as aside:
             write_parts(aside, map(without_text, (part.read() for part in cached[path]), found))
@@ -94,28 +101,17 @@ def learn_deletions(
     return pending
 
 
+def widened(workspace: Workspace, span: Window) -> Window:
+    """Over the days of the results that a deletion can reach only through their deliveries."""
+    for result in readable(workspace):
+        with suppress(DamageError):
+            if not result.state.has_all_links and (days := result.summary.feed.days):
+                span = Window(min(span.first, days.first), max(span.last, days.last), span.zone)
+    return span
+
+
 def find_erasure(workspace: Workspace, result: Result) -> Erasure:
-    return trace_results([], [result], known_tombstones(workspace))[1][0]
-
-
-def known_tombstones(workspace: Workspace, settings: FeedSettings | None = None) -> pa.Table:
-    """Not if `--deleted` named another column when they were learned: that may have been a slip."""
-    if workspace.tombstones.exists():
-        stored = pq.read_table(workspace.tombstones)
-        column = stored.schema.metadata[b"column"].decode()
-        if not settings or column in ("", settings.deleted):
-            return stored.replace_schema_metadata()
-    return TOMBSTONES.empty_table()
-
-
-def save_tombstones(workspace: Workspace, tombstones: pa.Table, column: str | None) -> None:
-    with new_file(workspace.tombstones) as aside:
-        pq.write_table(tombstones.replace_schema_metadata({"column": column or ""}), aside)
-
-
-def deleted_ids(workspace: Workspace) -> pa.Table:
-    known = known_tombstones(workspace)
-    return pa.table({"id": known["name"].filter(known["mark"].is_valid()).unique()})
+    return trace_results([], [result], Tombstones.load(workspace).in_force())[1][0]
 
 
 def remove_stages(workspace: Workspace) -> None:
@@ -139,19 +135,20 @@ def readable_results(workspace: Workspace) -> list[Result]:
 
 
 def trace_results(
-    parts: list[Part], results: list[Result], known: pa.Table
+    parts: list[Part], results: list[Result], known: pa.Table, is_one_feed: bool = False
 ) -> tuple[Masks, list[Erasure], pa.Table]:
-    """Which rows of `parts` are deleted, what must go from each result, and all tombstones."""
+    """Which rows of `parts` are deleted, what must go from each result, and new tombstones."""
     tables = [parts]
     for result in results:
         tables += [_as_rows(result.posts(), None), _as_rows(result.parts("quarantine"), "bad")]
     sizes = [[len(part.read(["time"])) for part in table] for table in tables]
-    positions, tombstones = trace_deletions([part for table in tables for part in table], known)
+    every = [part for table in tables for part in table]
+    positions, new = trace_deletions(every, known, sum(sizes[0]), is_one_feed)
     deleted = np.zeros(sum(map(sum, sizes)), bool)
     deleted[positions] = True
     each = iter(np.split(deleted, np.cumsum([size for table in sizes for size in table])))
     masks, *others = ([next(each) for _ in table] for table in sizes)
-    return masks, list(map(Erasure, results, others[::2], others[1::2])), tombstones
+    return masks, list(map(Erasure, results, others[::2], others[1::2])), new
 
 
 def _as_rows(parts: list[Part], problem: str | None) -> list[Part]:

@@ -1,5 +1,6 @@
 """Let one run at a time change a workspace, and hand it one that is in order."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -18,6 +19,10 @@ LOCK = ".undersong.lock"
 def changing(workspace: Workspace) -> Iterator[None]:
     """Hold the lock. If the input turns out to be wrong, take back what was added."""
     root = workspace.root
+    if re.search(r"\?|%[\dA-Fa-f]{2}", str(root)):  # MLflow would read its store's path as a URL
+        raise InputError(
+            f"Cannot use {root} as a workspace: its path holds '?' or a code such as %20."
+        )
     workspace.format_version()
     new_folders = [folder for folder in (root, *root.parents) if not folder.exists()]
     with _locked(root) as is_outermost:
@@ -38,6 +43,13 @@ def changing(workspace: Workspace) -> Iterator[None]:
                     with suppress(OSError):  # something else has been put there
                         folder.rmdir()
             raise
+
+
+def mend_link(workspace: Workspace) -> None:
+    """For a command that would otherwise only read, in a workspace that has just been unpacked."""
+    if workspace.format_version() and not workspace.current.is_symlink():
+        with suppress(InputError), changing(workspace):  # it may be in use, or read-only
+            pass
 
 
 def new_result_name() -> str:

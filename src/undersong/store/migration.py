@@ -4,31 +4,39 @@ Every step can be done again, and the marker changes last, so a kill costs nothi
 """
 
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from undersong.core.errors import DamageError
 from undersong.core.progress import log
-from undersong.feeds.schema import LINK_COLUMNS, NAMES, ROW_SCHEMA
-from undersong.feeds.settling.deletions import TEXT_NAME
+from undersong.feeds.schema import LINK_COLUMNS, ROW_SCHEMA
 from undersong.store.atomic import new_file, read_json, remove, write_json
 from undersong.store.erasure import (
-    known_tombstones,
     readable_results,
     remove_stages,
-    save_tombstones,
     trace_results,
 )
 from undersong.store.result import QUOTELESS_REPORT, REPORT, Result, write_typed
 from undersong.store.state import Layout, Night, State
+from undersong.store.tombstones import Tombstones
 from undersong.store.workspace import FORMAT_VERSION, Workspace
-from undersong.tables.database import database
+from undersong.tables.database import database, load
 from undersong.tables.parts import Part, frames, with_column, write_parts
 from undersong.trends.counting import count_posts
 
 _LACK_OF_POSTS = ("There are no posts", "Too little", "Too few")
+# The first post with a text is taken for the original. Short texts are alike by chance.
+_POSTS = "SELECT row, id, time, CASE WHEN strlen(text) >= 30 THEN hash(text) END AS words FROM part"
+_LINKS = """
+SELECT 0 AS revision, NULL AS identity,
+    CASE WHEN words IS NOT NULL AND id != original THEN [original] END AS deleted_with
+FROM (SELECT *, first(id) OVER (PARTITION BY words ORDER BY time, id) AS original FROM posts)
+ORDER BY row
+"""
 
 
 def migrate(workspace: Workspace) -> None:
@@ -56,14 +64,17 @@ def migrate(workspace: Workspace) -> None:
 def _state(result: Result, last_with_posts: str | None) -> State:
     """Format 1 kept it in the summary."""
     summary, stored = result.summary, read_json(result.folder / "summary.json")
-    nights = {day: Night(**night) for day, night in stored.get("nights", {}).items()}
+    nights = {day: Night(n["verdict"], n["reason"]) for day, n in stored.get("nights", {}).items()}
     read = filter(None, map(Layout.of, summary.feed.data.files))
     layouts = {str(layout.columns): layout for layout in read}
     return State(
         nights,
-        list(layouts.values()) if nights else [],
-        stored.get("previous"),
-        last_with_posts if summary.work.gate.reason.startswith(_LACK_OF_POSTS) else None,
+        layouts=list(layouts.values()) if nights else [],
+        previous=stored.get("previous"),
+        stands_in_for=last_with_posts
+        if summary.work.gate.reason.startswith(_LACK_OF_POSTS)
+        else None,
+        has_all_links=False,
     )
 
 
@@ -72,29 +83,35 @@ def _add_files(result: Result) -> None:
     with new_file(folder / "reported.parquet") as aside:
         result.table("trends").to_parquet(aside, index=False)
     _write_list_of_topics(result.table("topics"), folder / QUOTELESS_REPORT)
-    has_reposts = any(file.get("platforms") for file in feed.data.files)
     posts = result.parts("assignments")
     with new_file(folder / "links.parquet") as aside:
-        write_parts(aside, (_linked(part, has_reposts).select(LINK_COLUMNS) for part in posts))
+        _write_links(result, aside)
     with new_file(folder / "counts.parquet") as aside:
         count_posts((part.read() for part in posts), feed.timezone).to_parquet(aside, index=False)
     quarantine = result.parts("quarantine")
     if "deleted_with" not in quarantine[0].read().column_names:
         with new_file(folder / "quarantine.parquet") as aside:
-            write_parts(aside, (_linked(part, has_reposts) for part in quarantine))
+            write_parts(aside, (_unlinked(part.read()) for part in quarantine))
 
 
-def _linked(part: Part, has_reposts: bool) -> pa.Table:
-    """Format 1 did not keep what a platform's post reposts, but gave it the original's text."""
-    rows = part.read()
+def _unlinked(rows: pa.Table) -> pa.Table:
     for name in LINK_COLUMNS:
         rows = with_column(rows, name, pa.nulls(len(rows), ROW_SCHEMA.field(name).type))
-    if not has_reposts:
-        return rows
+    return rows
+
+
+def _write_links(result: Result, path: Path) -> None:
+    """Format 1 did not keep what a platform's post reposts, but gave it the original's text."""
+    posts = result.parts("assignments")
+    if not any(file.get("platforms") for file in result.summary.feed.data.files):
+        write_parts(path, (_unlinked(part.read(["id"])).select(LINK_COLUMNS) for part in posts))
+        return
     with database() as db:
-        db.execute("SET preserve_insertion_order = true")
-        names = db.from_arrow(rows).select(f"[{TEXT_NAME}]").to_arrow_table()[0]
-    return with_column(rows, "deleted_with", names.cast(NAMES))
+        load(db, "posts", _POSTS, (part.read(["id", "time", "text"]) for part in posts))
+        links = db.sql(_LINKS).to_arrow_table()
+    starts = np.cumsum([0, *(len(part.read(["topic"])) for part in posts)])
+    schema = pa.schema(map(ROW_SCHEMA.field, LINK_COLUMNS))
+    write_parts(path, (links[start:end].cast(schema) for start, end in pairwise(starts)))
 
 
 def _erase_known_deletions(workspace: Workspace, current: Result) -> None:
@@ -106,11 +123,10 @@ def _erase_known_deletions(workspace: Workspace, current: Result) -> None:
         notices = pa.Table.from_pylist(
             [{"id": id, "text": "", "deleted": True} for id in ids], ROW_SCHEMA
         )
+        stored = Tombstones.load(workspace)
         older = [result for result in readable_results(workspace) if result != current]
-        _, erasures, tombstones = trace_results(
-            [Part.of(notices)], older, known_tombstones(workspace)
-        )
-        save_tombstones(workspace, tombstones, None)
+        _, erasures, tombstones = trace_results([Part.of(notices)], older, stored.in_force())
+        stored.save(workspace, tombstones)
         for erasure in filter(None, erasures):
             erasure.carry_out()
 

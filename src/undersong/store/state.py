@@ -8,8 +8,10 @@ from typing import Any, Literal, Self
 class Night:
     verdict: Literal["accepted", "refused"]
     reason: str
-    identity: str | None = None
-    """A hash of its posts and settings, for as long as running it again would change nothing."""
+    identity: str = ""
+    """A hash of its posts and settings."""
+    model: str = ""
+    """The stage of the model that was the champion afterwards."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Layout:
 @dataclass(frozen=True)
 class State:
     nights: dict[str, Night] = field(default_factory=dict)
+    undone: list[str] = field(default_factory=list)
+    """The identities of nights that were rolled back."""
     layouts: list[Layout] = field(default_factory=list)
     """Those that nights have accepted."""
     previous: str | None = None
@@ -38,6 +42,8 @@ class State:
     """If this result's night had too few posts: the name of the last result that had enough."""
     is_history: bool = True
     """Whether later nights show this result's trends as their earlier days."""
+    has_all_links: bool = True
+    """Not if its posts date from format 1. Deletions then reach them through their deliveries."""
 
     @property
     def rollback_target(self) -> str | None:

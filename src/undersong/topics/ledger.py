@@ -133,8 +133,9 @@ class Ledger:
         )
 
     def after(self, earlier: "Ledger", shares_posts: bool) -> Self:
-        """With neither a post nor a topic in common with the `earlier`, this is another feed."""
-        is_same_feed = shares_posts or not set(self.rows).isdisjoint(earlier.rows)
+        """With no post and few topics in common with the `earlier`, this is another feed."""
+        continued = set(self.rows) & set(earlier.rows)
+        is_same_feed = shares_posts or 2 * len(continued) >= len(earlier.rows)
         others = self.set_aside if is_same_feed else earlier.records
         return replace(self, set_aside=sorted(set(others) - set(self.rows)))
 

@@ -82,8 +82,9 @@ def remembering(trends: pd.DataFrame, reported: pd.DataFrame) -> pd.DataFrame:
 
 
 def days_before(reported: pd.DataFrame, day: str, set_aside: Collection[int]) -> pd.DataFrame:
-    """Without those of another feed: all of their topics are set aside."""
-    own = reported["date"][~reported["topic"].isin(set_aside)]
+    """Without those of another feed: most of their topics are set aside."""
+    foreign = reported["topic"].isin(set_aside).groupby(reported["date"]).transform("mean")
+    own = reported["date"][foreign <= 0.5]
     earlier = own[own < date.fromisoformat(day)].drop_duplicates().sort_values()
     return reported[reported["date"].isin(set(earlier[-(DAYS_KEPT - 1) :]))]
 

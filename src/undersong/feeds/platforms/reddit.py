@@ -51,6 +51,7 @@ THING = Fields(
     placeholder=re.compile(r"\[unavailable\]"),
     revision=edited_at("edited"),
     identity=_full_name,
+    names=lambda thing: (parent,) if (parent := thing.get("crosspost_parent")) else (),
 )
 
 

@@ -6,23 +6,24 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from undersong.feeds.schema import CLOSURE, LINK_COLUMNS, TEXT, TIME, WITHDRAWN
+from undersong.feeds.schema import CLOSURE, LINK_COLUMNS, NAMES, TEXT, TIME, WITHDRAWN
 from undersong.tables.database import column, database, load
-from undersong.tables.parts import Part
+from undersong.tables.parts import Part, with_column
 
 TOMBSTONES = pa.schema({"name": TEXT, "mark": TEXT, "until": TIME})
 """What is known of deleted posts, without their text.
 
 Ids may restart in each file, so a post's id comes with a `mark`: its time, or else a hash of its
-text. A name without a mark is unique in the world, and reaches the rows that link to it. An
-account may come back, so its closure reaches only the posts `until` then.
+text. The mark `*` fits any row with the id, for a post that had not been seen when it was deleted.
+A name without a mark, such as a platform's id, reaches the rows that link to it, `until` a time.
 """
 TRACED_COLUMNS = ["id", "text", "time", "problem", "deleted", *LINK_COLUMNS]
-REPOST_PREFIX = r"^RT @\w+:\s*"
-TEXT_NAME = f"'text:' || md5(left(regexp_replace(text, '{REPOST_PREFIX}', ''), 100))"
-"""A typed repost has no id of its original, and may be cut short after about 120 characters."""
+REPOST_PREFIX = r"^(RT @\w+:\s*)+"
 SHORTEST_NAMED_TEXT = 12
 """Shorter texts, such as "Thank you", are written by many: their reposts may be anyone's."""
+# A typed repost has no id of its original, and may be cut short after about 120 characters.
+TEXT_NAME = f"""CASE WHEN strlen(text) >= {SHORTEST_NAMED_TEXT}
+    THEN 'text:' || md5(left(regexp_replace(text, '{REPOST_PREFIX}', ''), 100)) END"""
 
 _WITHDRAWALS = (WITHDRAWN, "[removed]")
 _ROWS = rf"""
@@ -30,7 +31,8 @@ SELECT row, id, time, deleted AS is_notice, text IN {_WITHDRAWALS} AS is_withdra
     CASE WHEN revision IS NOT NULL THEN coalesce(identity, id) END AS post,
     CASE WHEN revision = {CLOSURE} THEN time END AS until,
     regexp_matches(text, '{REPOST_PREFIX}') AS is_repost,
-    CASE WHEN strlen(text) >= {SHORTEST_NAMED_TEXT} THEN {TEXT_NAME} END AS text_name,
+    coalesce({TEXT_NAME},
+        CASE WHEN deleted AND deleted_with[1] LIKE 'text:%' THEN deleted_with[1] END) AS text_name,
     CASE WHEN time IS NOT NULL THEN epoch_us(time)::VARCHAR
         WHEN is_notice OR is_withdrawn THEN '' ELSE md5(text) END AS mark,
     deleted_with,
@@ -46,16 +48,23 @@ SELECT row, time, unnest(deleted_with) AS name FROM rows WHERE deleted_with IS N
 UNION ALL SELECT row, time, post FROM rows WHERE post IS NOT NULL
 UNION ALL SELECT row, time, text_name FROM rows WHERE is_repost
 """
+# Earlier results may be another feed's. So a notice reaches them by its id alone only if it has no
+# text to go by, and no post of the input answers to that id.
 _NAMED = """
 CREATE TABLE gone AS
-WITH notices AS (SELECT id FROM rows WHERE is_notice AND until IS NULL)
-SELECT row FROM rows WHERE is_notice OR id IN (FROM notices)
-UNION SELECT row FROM links WHERE name IN (FROM notices)
+WITH notices AS (FROM rows WHERE is_notice AND until IS NULL),
+unanswered AS (
+    SELECT id FROM notices WHERE text_name IS NULL
+    EXCEPT SELECT id FROM rows WHERE row < $inputs AND NOT is_notice)
+SELECT row FROM rows WHERE is_notice OR id IN (FROM unanswered)
+    OR (row < $inputs AND id IN (SELECT id FROM notices))
+    OR ($is_one_feed AND id IN (SELECT name FROM known WHERE mark = '*'))
+UNION SELECT row FROM rows SEMI JOIN notices USING (id, text_name)
+UNION SELECT row FROM links WHERE name IN (SELECT id FROM notices)
 UNION SELECT row FROM (SELECT row, unnest(cells) AS cell FROM rows WHERE cells IS NOT NULL)
     WHERE cell IN (SELECT hash(id) FROM notices)
 UNION SELECT r.row FROM rows r SEMI JOIN (FROM rows WHERE is_withdrawn) w
     ON r.id = w.id AND r.time IS NOT DISTINCT FROM w.time
-UNION SELECT row FROM rows r SEMI JOIN known k ON r.id = k.name AND r.mark = k.mark
 """
 _TOMBSTONES = """
 CREATE OR REPLACE TABLE tombstones AS
@@ -63,6 +72,10 @@ WITH deleted AS (FROM rows SEMI JOIN gone USING (row))
 FROM known
 UNION SELECT id, mark, NULL FROM deleted
 UNION SELECT id, '', NULL FROM deleted WHERE time IS NULL  -- the same row, once it is erased
+UNION SELECT id, '*', NULL FROM (
+    SELECT id FROM deleted WHERE is_notice AND text_name IS NULL AND until IS NULL
+    EXCEPT SELECT id FROM deleted WHERE NOT is_notice
+    EXCEPT SELECT name FROM known WHERE mark IS NOT NULL)
 UNION SELECT unnest([id, post]), NULL, until FROM deleted WHERE post IS NOT NULL
 UNION SELECT text_name, NULL, NULL FROM deleted WHERE text_name IS NOT NULL AND NOT is_repost
     -- A platform's repost has its original's text, and undoing it deletes nothing else.
@@ -74,6 +87,7 @@ _LINKED = """
 INSERT INTO gone
 SELECT row FROM links l SEMI JOIN (FROM tombstones WHERE mark IS NULL) t
     ON l.name = t.name AND coalesce(l.time <= t.until, true)
+UNION SELECT row FROM rows r SEMI JOIN tombstones t ON r.id = t.name AND r.mark = t.mark
 EXCEPT FROM gone
 """
 
@@ -88,14 +102,34 @@ def are_deletions(rows: pa.Table) -> pa.ChunkedArray:
 
 
 def trace_deletions(
-    parts: Sequence[Part], known: pa.Table | None = None
+    parts: Sequence[Part],
+    known: pa.Table | None = None,
+    inputs: int = 2**62,
+    is_one_feed: bool = False,
 ) -> tuple[np.ndarray, pa.Table]:
-    """The positions of the deleted rows in all `parts`, and their tombstones with the `known`."""
+    """The positions of the deleted rows in all `parts`, and the tombstones that were not `known`.
+
+    The first `inputs` rows are those of the input, and any others are of earlier results.
+    `is_one_feed` says that the `known` are of this input's feed, so that an id alone is enough.
+    """
     with database() as db:
         db.register("known", TOMBSTONES.empty_table() if known is None else known)
         load(db, "rows", _ROWS, (part.read(TRACED_COLUMNS) for part in parts))
-        db.execute(_LINKS).execute(_NAMED)
+        db.execute(_LINKS).execute(_NAMED, {"inputs": inputs, "is_one_feed": is_one_feed})
         while db.execute(_TOMBSTONES).execute(_LINKED).fetchone() != (0,):
             pass
-        tombstones = db.sql("FROM tombstones ORDER BY ALL").to_arrow_table().cast(TOMBSTONES)
-        return column(db, "FROM gone ORDER BY row"), tombstones
+        new = db.sql("FROM tombstones EXCEPT FROM known ORDER BY ALL").to_arrow_table()
+        return column(db, "FROM gone ORDER BY row"), new.cast(TOMBSTONES)
+
+
+def with_text_names(rows: pa.Table) -> pa.Table:
+    """For rows that are about to lose their text: a notice keeps its hash among its links."""
+    if not pc.any(pc.and_(rows["deleted"], pc.not_equal(rows["text"], ""))).as_py():
+        return rows
+    is_named = f"deleted AND name IS NOT NULL AND NOT regexp_matches(text, '{REPOST_PREFIX}')"
+    links = f"CASE WHEN {is_named} THEN list_prepend(name, deleted_with) ELSE deleted_with END"
+    with database() as db:
+        query = f"SELECT row, {TEXT_NAME} AS name, {links} AS links FROM part"
+        load(db, "named", query, [rows])
+        found = db.sql("SELECT links FROM named ORDER BY row").to_arrow_table()[0]
+    return with_column(rows, "deleted_with", found.cast(NAMES))
