@@ -1,41 +1,22 @@
 """The shape of STC2 and its baselines: turn each text into a vector, then run k-means."""
 
 from abc import ABC, abstractmethod
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from dataclasses import asdict, replace
 
 import numpy as np
 from scipy import sparse
 
 from undersong.core.corpus import Corpus, Tokens
-from undersong.core.model import Encoder, State, WeightKind
+from undersong.core.model import State
 from undersong.core.vocabulary import WordVectors
+from undersong.models.base import BaseModel
 from undersong.models.grouping.centres import find_centres, weigh_by_centres
 from undersong.models.grouping.count import topic_count_from_words
 from undersong.models.grouping.vectors import unit, unit_sparse
-from undersong.models.options import require_known_options
-from undersong.models.reducing.weights import inverse_frequencies, weigh_words
-from undersong.settings.model import ModelSettings
+from undersong.models.reducing.weights import tf_idf
 
 
-@dataclass(frozen=True)
-class NoOptions:
-    pass
-
-
-class Clusterer(ABC):
-    weight_kind: WeightKind = "probabilities"
-
-    def __init__(self, settings: ModelSettings, encode: Encoder) -> None:
-        self.settings = settings
-        self.options = self.read_options()
-        self.history: list[dict[str, float]] = []
-
-    def read_options(self) -> Any:
-        """A dataclass of the model's options, as its settings have them."""
-        require_known_options(self.settings)
-        return NoOptions()
-
+class Clusterer(BaseModel, ABC):
     @abstractmethod
     def learn(self, lemmas: Tokens, vectors: WordVectors | None, n_topics: int) -> State:
         """All that `represent` needs."""
@@ -49,21 +30,15 @@ class Clusterer(ABC):
 
     def fit(self, corpus: Corpus, vectors: WordVectors | None) -> None:
         lemmas = corpus.lemmas
-        words = weigh_words(lemmas, inverse_frequencies(lemmas))
+        words = tf_idf(lemmas.counts())
         n_topics = topic_count_from_words(words, self.settings)
         self.adopt(self.learn(lemmas, vectors, n_topics))
         self.centres = find_centres(self._points(lemmas), n_topics, self.settings.seed)
-
-    def recognises(self, corpus: Corpus) -> np.ndarray:
-        return corpus.lemmas.lengths > 0
 
     def transform(self, corpus: Corpus) -> np.ndarray:
         # Rounding depends on a batch's size. In double precision it is too small to change a topic.
         weights = weigh_by_centres(self._points(corpus.lemmas), self.centres.astype(np.float64))
         return weights.astype(np.float32)
-
-    def topic_words(self) -> None:
-        return None
 
     def get_state(self) -> State:
         return self.learned | {"centres": self.centres, "options": asdict(self.options)}

@@ -11,11 +11,6 @@ from undersong.core.errors import InputError, require_choice
 from undersong.settings.model import ModelSettings
 
 
-def require_known_options(settings: ModelSettings, known: Collection[str] = ()) -> None:
-    for name in settings.options:
-        require_choice(f"option of {settings.model}", name, known)
-
-
 @dataclass(frozen=True)
 class Rules:
     """The values that options can take. A number that is not named here must be above zero."""
@@ -27,7 +22,8 @@ class Rules:
 
     def override(self, base: Any, settings: ModelSettings, known: Collection[str]) -> Any:
         """The dataclass `base` with the user's options, which must be among `known`."""
-        require_known_options(settings, known)
+        for name in settings.options:
+            require_choice(f"option of {settings.model}", name, known)
         given = {  # a grid search may give NumPy scalars, which would not save as JSON
             name: value.item() if isinstance(value, np.generic) else value
             for name, value in settings.options.items()

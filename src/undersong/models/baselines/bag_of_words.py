@@ -11,7 +11,8 @@ from undersong.models.reducing.weights import inverse_frequencies, weigh_words
 
 class BagOfWords(Clusterer):
     def learn(self, lemmas: Tokens, vectors: WordVectors | None, n_topics: int) -> State:
-        return {"idf": None if self.settings.model == "kmeans-tf" else inverse_frequencies(lemmas)}
+        is_weighted = self.settings.model == "kmeans-tfidf"
+        return {"idf": inverse_frequencies(lemmas.counts()) if is_weighted else None}
 
     def represent(self, lemmas: Tokens) -> sparse.csr_array:
-        return weigh_words(lemmas, self.learned["idf"])
+        return weigh_words(lemmas.counts(), self.learned["idf"])

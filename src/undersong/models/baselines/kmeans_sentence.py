@@ -4,23 +4,14 @@ import numpy as np
 from sklearn.cluster import KMeans
 
 from undersong.core.corpus import Corpus
-from undersong.core.model import Encoder, State, WeightKind
+from undersong.core.model import State
 from undersong.core.vocabulary import WordVectors
+from undersong.models.base import BaseModel
 from undersong.models.grouping.centres import weigh_by_centres
 from undersong.models.grouping.count import topic_count
-from undersong.models.options import require_known_options
-from undersong.settings.model import ModelSettings
 
 
-class SentenceKMeans:
-    weight_kind: WeightKind = "probabilities"
-
-    def __init__(self, settings: ModelSettings, encode: Encoder) -> None:
-        require_known_options(settings)
-        self.settings = settings
-        self.encode = encode
-        self.history: list[dict[str, float]] = []
-
+class SentenceKMeans(BaseModel):
     def fit(self, corpus: Corpus, vectors: WordVectors | None) -> None:
         sentences = self.encode(corpus.texts)
         n_topics = topic_count(sentences, self.settings)
@@ -32,9 +23,6 @@ class SentenceKMeans:
 
     def transform(self, corpus: Corpus) -> np.ndarray:
         return weigh_by_centres(self.encode(corpus.texts), self.centres)
-
-    def topic_words(self) -> None:
-        return None
 
     def get_state(self) -> State:
         return {"centres": self.centres}

@@ -6,11 +6,10 @@ from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.preprocessing import normalize
 
 from undersong.core.corpus import Corpus, Tokens
-from undersong.core.model import Encoder, State, WeightKind
+from undersong.core.model import State
 from undersong.core.vocabulary import WordVectors
+from undersong.models.base import BaseModel
 from undersong.models.grouping.count import topic_count_from_words
-from undersong.models.options import require_known_options
-from undersong.settings.model import ModelSettings
 
 PASSES = 20
 MAX_STARTS = 5
@@ -19,14 +18,7 @@ TEXTS_IN_ALL_STARTS = 4000
 TOKENS_PER_CHUNK = 32_768
 
 
-class Lda:
-    weight_kind: WeightKind = "probabilities"
-
-    def __init__(self, settings: ModelSettings, encode: Encoder) -> None:
-        require_known_options(settings)
-        self.settings = settings
-        self.history: list[dict[str, float]] = []
-
+class Lda(BaseModel):
     def fit(self, corpus: Corpus, vectors: WordVectors | None) -> None:
         counts = _counts(corpus.split()[0])
         n_topics = topic_count_from_words(counts, self.settings)
@@ -37,9 +29,6 @@ class Lda:
             for _ in range(np.clip(TEXTS_IN_ALL_STARTS // counts.shape[0], 1, MAX_STARTS))
         )
         self.lda = min(fits, key=lambda lda: lda.bound_)  # scikit-learn keeps it as a perplexity
-
-    def recognises(self, corpus: Corpus) -> np.ndarray:
-        return corpus.lemmas.lengths > 0
 
     def transform(self, corpus: Corpus) -> np.ndarray:
         return self.lda.transform(_counts(corpus))

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from undersong.core.corpus import Corpus
 from undersong.models.distilled.spelling import Spelling
-from undersong.models.grouping.vectors import unit_sparse
+from undersong.models.reducing.weights import inverse_frequencies, weigh_words
 
 MIN_USES = 2
 """A form or pair that is used once would grow the table, and only describe its own text."""
@@ -35,20 +35,14 @@ class Features:
             Spelling(words).read(corpus.words)[0].pairs()[1], return_counts=True
         )
         unweighted = cls(words, corpus.entries[common], pairs[pair_uses >= MIN_USES], np.empty(0))
-        texts_with = np.concatenate(
-            [block.sign().sum(axis=0) for block in unweighted._counts(corpus)]
-        )
-        idf = 1 + np.log((1 + len(corpus)) / (1 + texts_with))
-        return replace(unweighted, idf=idf.astype(np.float32))
+        idf = np.concatenate([inverse_frequencies(block) for block in unweighted._counts(corpus)])
+        return replace(unweighted, idf=idf)
 
     def blocks(self, corpus: Corpus) -> list[sparse.csr_array]:
         """Lemmas, words and pairs, each as unit rows."""
-        blocks, start = [], 0
-        for block in self._counts(corpus):
-            block.data = (1 + np.log(block.data)) * self.idf[start + block.indices]
-            blocks.append(unit_sparse(block))
-            start += block.shape[1]
-        return blocks
+        counts = self._counts(corpus)
+        ends = np.cumsum([block.shape[1] for block in counts])
+        return list(map(weigh_words, counts, np.split(self.idf, ends[:-1])))
 
     def have_lemmas(self, corpus: Corpus) -> np.ndarray:
         """Which texts hold a vocabulary word, if only misspelt."""

@@ -6,13 +6,12 @@ import numpy as np
 from scipy.special import softmax
 
 from undersong.core.corpus import Corpus
-from undersong.core.model import Encoder, Start, State, WeightKind
+from undersong.core.model import Start, State
 from undersong.core.vocabulary import WordVectors
+from undersong.models.base import BaseModel
 from undersong.models.distilled.features import Features, join
 from undersong.models.distilled.table import fit_table
 from undersong.models.grouping.vectors import one_hot, unit
-from undersong.models.options import require_known_options
-from undersong.settings.model import ModelSettings
 
 MAX_TEXTS = 25_000
 """Neighbours cost the square of this. A story that is 0.5% of a feed still has 125 texts."""
@@ -23,15 +22,7 @@ SHARPNESS = 8
 """Spreads the weights, and so `confidence`. It never changes a text's topic."""
 
 
-class Distilled:
-    weight_kind: WeightKind = "probabilities"
-
-    def __init__(self, settings: ModelSettings, encode: Encoder) -> None:
-        require_known_options(settings)
-        self.settings = settings
-        self.encode = encode
-        self.history: list[dict[str, float]] = []
-
+class Distilled(BaseModel):
     def fit(self, corpus: Corpus, vectors: WordVectors | None) -> None:
         self.resume(corpus, vectors, None)
 
@@ -48,10 +39,8 @@ class Distilled:
         word_vectors = (
             None if vectors is None else unit(vectors.matrix - vectors.matrix.mean(axis=0))
         )
-        if word_vectors is None or (settings.vectors, settings.embeddings) == (
-            "encoder",
-            "finetune",
-        ):
+        is_tuned = (settings.vectors, settings.embeddings) == ("encoder", "finetune")
+        if word_vectors is None or is_tuned:
             meaning = learning.taught_meanings(corpus, blocks, word_vectors, self.encode)
         else:
             meaning = learning.summed_meanings(blocks, word_vectors)
@@ -73,9 +62,6 @@ class Distilled:
 
     def transform(self, corpus: Corpus) -> np.ndarray:
         return softmax(SHARPNESS * (join(self.features.blocks(corpus)) @ self.table), axis=1)
-
-    def topic_words(self) -> None:
-        return None
 
     def get_state(self) -> State:
         return asdict(self.features) | {"table": self.table}

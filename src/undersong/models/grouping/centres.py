@@ -19,6 +19,12 @@ START_BUDGET = 8_000_000
 """Texts x topics x starts. With few topics, one unlucky start costs the most."""
 
 
+def kmeans_labels(points: Any, count: int, seed: int, **search: Any) -> np.ndarray:
+    """Equal points may leave some of the groups empty, which is no cause for a warning."""
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return KMeans(count, random_state=seed, **search).fit_predict(points)
+
+
 def find_centres(points: Any, n_topics: int, seed: int) -> np.ndarray:
     """The means of the tightest groups that several starts find among dense or sparse rows."""
     if sparse.issparse(points):
@@ -27,8 +33,7 @@ def find_centres(points: Any, n_topics: int, seed: int) -> np.ndarray:
     else:
         sketch = principal_components(points, max(SEARCH_DIMENSIONS, n_topics))
     starts = np.clip(START_BUDGET // (points.shape[0] * n_topics), 1, MAX_STARTS)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # equal points
-        labels = KMeans(n_topics, n_init=starts, random_state=seed).fit_predict(sketch)
+    labels = kmeans_labels(sketch, n_topics, seed, n_init=starts)
     sums = group_sums(points, labels, n_topics)
     sizes = np.bincount(labels, minlength=n_topics).clip(1)[:, None]
     return ((sums.toarray() if sparse.issparse(sums) else sums) / sizes).astype(np.float32)

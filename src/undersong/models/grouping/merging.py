@@ -1,11 +1,8 @@
 """Cut the texts into many small groups, then join the closest until topics are left."""
 
-import warnings
-
 import numpy as np
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
 
+from undersong.models.grouping.centres import kmeans_labels
 from undersong.models.grouping.vectors import group_sums, renumber
 
 # The cost of a merge grows with this power of the share of texts that it moves. At 1, Ward's rule,
@@ -15,9 +12,7 @@ EVEN_SIZES = 0.8
 
 
 def small_groups(points: np.ndarray, count: int, seed: int) -> np.ndarray:
-    kmeans = KMeans(min(count, len(points)), n_init=1, max_iter=15, random_state=seed)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # equal points
-        return renumber(kmeans.fit_predict(points))
+    return renumber(kmeans_labels(points, min(count, len(points)), seed, n_init=1, max_iter=15))
 
 
 def merge(

@@ -7,8 +7,9 @@ import torch
 
 from undersong.core.corpus import Corpus, Tokens
 from undersong.core.device import choose_device
-from undersong.core.model import Encoder, State, WeightKind
+from undersong.core.model import Encoder, State
 from undersong.core.vocabulary import WordVectors
+from undersong.models.base import BaseModel
 from undersong.models.grouping.count import topic_count
 from undersong.models.learning.batches import Batches, Texts
 from undersong.models.learning.loop import Trainer, adam
@@ -24,13 +25,14 @@ from undersong.settings.model import ModelSettings
 CPU = torch.device("cpu")
 
 
-class NeuralTopicModel:
+class NeuralTopicModel(BaseModel):
     def __init__(self, settings: ModelSettings, encode: Encoder) -> None:
-        self.settings, self.encode = settings, encode
         self.recipe = RECIPES[settings.model]
-        self.options = self.recipe.options(settings)
-        self.weight_kind: WeightKind = "signed" if self.recipe.link is Link else "probabilities"
-        self.history: list[dict[str, float]] = []
+        self.weight_kind = "signed" if self.recipe.link is Link else "probabilities"
+        super().__init__(settings, encode)
+
+    def read_options(self) -> Options:
+        return self.recipe.options(self.settings)
 
     def fit(self, corpus: Corpus, vectors: WordVectors | None) -> None:
         settings, options = self.settings, self.options

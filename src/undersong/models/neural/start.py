@@ -1,13 +1,10 @@
 """What a network knows before training. Its encoder's layers always start at random."""
 
-import warnings
-
 import numpy as np
 from scipy import sparse
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
 
 from undersong.core.corpus import Tokens
+from undersong.models.grouping.centres import kmeans_labels
 from undersong.models.grouping.vectors import unit
 from undersong.models.learning.word_table import random_vectors
 
@@ -45,10 +42,8 @@ class Survey:
     def groups(self, n_topics: int, seed: int) -> np.ndarray:
         n_texts = len(self.features)
         restarts = np.clip(RESTART_BUDGET // (n_texts * n_topics), 1, 10)
-        kmeans = KMeans(min(n_topics, n_texts), n_init=restarts, max_iter=30, random_state=seed)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)  # some groups may be empty
-            return kmeans.fit_predict(self.features)
+        count = min(n_topics, n_texts)
+        return kmeans_labels(self.features, count, seed, n_init=restarts, max_iter=30)
 
     def directions(self, groups: np.ndarray, n_topics: int) -> np.ndarray:
         """Where each group's words lie in the table, seen from the others; random if empty."""

@@ -17,7 +17,7 @@ from undersong.models.grouping.vectors import unit
 from undersong.models.learning.word_table import standardise
 from undersong.models.options import Rules
 from undersong.models.reducing.spectral import eigenmap, preserve_locality
-from undersong.models.reducing.weights import inverse_frequencies, weigh_words
+from undersong.models.reducing.weights import inverse_frequencies, tf_idf, weigh_words
 
 CODES_PER_TOPIC = 1.5
 """The paper picks a code's length by the labels. This rule needs none."""
@@ -58,7 +58,7 @@ class Projection:
     offset: np.ndarray | float = 0.0
 
     def __call__(self, lemmas: Tokens) -> np.ndarray:
-        return weigh_words(lemmas, self.idf) @ self.matrix - self.offset
+        return weigh_words(lemmas.counts(), self.idf) @ self.matrix - self.offset
 
 
 class Reducer:
@@ -68,8 +68,8 @@ class Reducer:
         self, lemmas: Tokens, vectors: WordVectors | None, options: ReductionOptions, seed: int
     ) -> None:
         self.lemmas, self.vectors, self.options, self.seed = lemmas, vectors, options, seed
-        self.idf = inverse_frequencies(lemmas) if options.weighting == "tfidf" else None
-        self.words = weigh_words(lemmas, self.idf)
+        self.idf = inverse_frequencies(lemmas.counts()) if options.weighting == "tfidf" else None
+        self.words = weigh_words(lemmas.counts(), self.idf)
 
     def projection(self, name: str, n_topics: int) -> Projection:
         return REDUCTIONS[name].project(self, self.code_length(name, n_topics))
@@ -136,7 +136,7 @@ def word_vectors(lemmas: Tokens, vectors: WordVectors | None, size: int, seed: i
     """Unit rows, at most `size` wide: pretrained if there are any, or else from this corpus."""
     if vectors is not None:
         return standardise(vectors.matrix, size)
-    axes, strengths = _singular_axes(weigh_words(lemmas, inverse_frequencies(lemmas)), size, seed)
+    axes, strengths = _singular_axes(tf_idf(lemmas.counts()), size, seed)
     return standardise(axes * strengths, size)
 
 
