@@ -23,14 +23,10 @@ def read_fasttext(file: IO[bytes], wanted: Collection[str]) -> dict[str, np.ndar
         read_exactly(file, 9)  # its count and kind
     if _unpack(file, "<?2q") != (False, words + buckets, size):
         raise ValueError("it is quantised or damaged")
-    rows = {
-        word: known.get(word, [])
-        + [
-            words + h
-            for h in (ft_ngram_hashes(word, shortest, longest, buckets) if buckets else [])
-        ]
-        for word in wanted
-    }
+    rows = {}
+    for word in wanted:
+        subwords = ft_ngram_hashes(word, shortest, longest, buckets) if buckets else []
+        rows[word] = known.get(word, []) + [words + bucket for bucket in subwords]
     start, vectors = file.tell(), {}
     for row in sorted(set().union(*rows.values())):
         file.seek(start + 4 * size * row)
