@@ -6,7 +6,9 @@ from collections.abc import Iterable, Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from undersong.feeds.schema import TEXT
+from undersong.feeds.platforms import mastodon, reddit
+from undersong.feeds.platforms.markup import ESCAPES
+from undersong.feeds.schema import TEXT, WITHDRAWN
 from undersong.settings.feed import NO_COLUMN, FeedSettings
 
 # Names are compared in lower case, with only their letters and dots.
@@ -30,13 +32,11 @@ _KINDS = {
 _TRUE = r"t|true|y|yes|1|1\.0|wahr|vrai|verdadero"
 # The values by which a column of each kind says that its post is not public.
 _PRIVATE = {
-    "visibility": "private|direct|limited",
+    "visibility": "|".join(mastodon.PRIVATE),
     "protected": _TRUE,
-    "community": "private",
+    "community": "|".join(reddit.PRIVATE),
     "message": rf"{_TRUE}|false|\d[\d-]*",
 }
-_REMOVED = r"\[(deleted|removed|deleted by user| ?Removed by [^\]]*)\]"
-_ESCAPES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&#39;": "'", "&amp;": "&"}
 
 Cells = dict[str, pa.Array]
 
@@ -91,13 +91,13 @@ def as_posted(cells: Cells, text: pa.Array, ids: pa.Array) -> pa.Array:
         title, body = (cells[key].fill_null("") for key in ("reddit:title", "submission"))
         whole = pc.binary_join_element_wise(title, body, pa.scalar("\n\n", TEXT))
         whole = pc.if_else(pc.equal(body, ""), title, whole)
-        for escape, character in _ESCAPES.items():
+        for escape, character in ESCAPES.items():
             whole = pc.replace_substring(whole, escape, character)
         is_partial = pc.or_(pc.equal(text, title), pc.equal(text, ""))  # a comment is neither
         # A made-up id is a hash of the text, so a row without an id must keep the text it had.
         text = pc.if_else(pc.and_(is_partial, ids.is_valid()), whole, text)
-    gone = _any_match(cells, {"reddit": _REMOVED, "removed": _TRUE})
-    return pc.if_else(gone, pa.scalar("[deleted]", TEXT), text) if gone.true_count else text
+    gone = _any_match(cells, {"reddit": reddit.REMOVAL.pattern, "removed": _TRUE})
+    return pc.if_else(gone, pa.scalar(WITHDRAWN, TEXT), text) if gone.true_count else text
 
 
 def _any_match(cells: Cells, patterns: dict[str, str]) -> pa.Array:

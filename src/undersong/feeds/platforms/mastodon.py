@@ -8,7 +8,7 @@ from undersong.feeds.platforms.declaring import Fields, Shape, at, edited_at, sa
 from undersong.feeds.platforms.markup import without_html
 from undersong.feeds.platforms.post import NOT_A_POST, Post, deletion
 
-_PUBLIC, _PRIVATE = ("public", "unlisted", None), ("private", "direct", "limited")
+_PUBLIC, PRIVATE = ("public", "unlisted", None), ("private", "direct", "limited")
 _EVERYONE = ("https://www.w3.org/ns/activitystreams#Public", "as:Public", "Public")
 # "RE:" and a link, which stand for a quoted post where an app cannot show it.
 _QUOTE = re.compile(r'<\w+ class="quote-inline">(?:<br ?/?>|\s)*\w+: (?:</span>)?<a .{0,999}?</a>')
@@ -100,7 +100,7 @@ def _is_bare_notification(notification: Object) -> bool:
 SHAPES = [
     Shape("content uri visibility|account|reblog", STATUS.read),
     Shape("content reblog visibility|account", STATUS.read),
-    Shape("content visibility account|url|spoiler_text", skip, when=says("visibility", *_PRIVATE)),
+    Shape("content visibility account|url|spoiler_text", skip, when=says("visibility", *PRIVATE)),
     Shape("scheduled_at params", skip, when=at("params.text")),
     Shape("event stream", _event, when=_is_event),
     Shape("event payload", _event, others="", when=_is_event),

@@ -8,11 +8,11 @@ from undersong.feeds.platforms.markup import unescape
 from undersong.feeds.platforms.post import Post
 from undersong.feeds.schema import WITHDRAWN
 
-_REMOVAL = re.compile(r"(?i)\\?\[ ?(deleted|removed)( by (user|reddit|moderator)\b.*)? ?\\?\]")
+REMOVAL = re.compile(r"(?i)\\?\[ ?(deleted|removed)( by (user|reddit|moderator)\b.*)? ?\\?\]")
 _MEDIA = re.compile(r"!\[(?:gif|img|video)\]\([^()]*\)")
 _LINK = re.compile(r"\[([^\[\]]*)\]\((?:https?://|/)(?:[^()\s]|\([^()\s]*\))*\)")
 
-_PRIVATE = ("private", "employees_only", "gold_only")
+PRIVATE = ("private", "employees_only", "gold_only")
 _author = at("author")
 
 
@@ -30,7 +30,7 @@ def _is_removed(thing: Object) -> bool:
 def _text(thing: Object) -> str:
     parts = [thing["body"]] if _is_comment(thing) else [thing.get("title"), thing["selftext"]]
     written = [part for part in parts if part]
-    if _is_removed(thing) or any(map(_REMOVAL.fullmatch, written)):
+    if _is_removed(thing) or any(map(REMOVAL.fullmatch, written)):
         return WITHDRAWN
     text = unescape("\n\n".join(written))
     return _LINK.sub(r"\1", _MEDIA.sub("", text)).strip() if "](" in text else text
@@ -47,7 +47,7 @@ THING = Fields(
     time=at("created_utc"),
     author=lambda thing: None if (author := _author(thing)) == WITHDRAWN else author,
     # `was_comment` marks what is in an inbox.
-    hidden=lambda thing: "was_comment" in thing or thing.get("subreddit_type") in _PRIVATE,
+    hidden=lambda thing: "was_comment" in thing or thing.get("subreddit_type") in PRIVATE,
     placeholder=re.compile(r"\[unavailable\]"),
     revision=edited_at("edited"),
     identity=_full_name,
