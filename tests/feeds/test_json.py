@@ -17,7 +17,7 @@ LINES = list(map(json.dumps, RECORDS))
 @pytest.fixture(params=["whole", "streamed"])
 def _any_length(request, monkeypatch):
     if request.param == "streamed":
-        for module in ("json_values", "json_streaming"):
+        for module in ("json_values", "json_documents"):
             monkeypatch.setattr(f"undersong.feeds.formats.{module}.RECORD_BYTES", 1000)
 
 
@@ -32,10 +32,11 @@ def _any_length(request, monkeypatch):
         "[\n" + ",\n".join(LINES) + "\n]",
         ",\n".join(LINES),
         "\r".join(LINES),
+        "".join(LINES),
         json.dumps(RECORDS).replace("0.5", "NaN"),
         json.dumps(RECORDS).replace('ok"', 'ok\\ud83d"'),
     ],
-    ids="array script arrays jq items commas returns nan half-emoji".split(),
+    ids="array script arrays jq items commas returns joined nan half-emoji".split(),
 )
 def test_every_layout_gives_the_same_posts_with_every_digit(tmp_path, content):
     rows = rows_of(saved(tmp_path, content, "a.json"), block=100)
@@ -50,6 +51,7 @@ def test_a_text_that_looks_like_a_fault_is_left_alone(tmp_path):
     assert rows_of(path, block=100).text.tolist() == texts
 
 
+@pytest.mark.usefixtures("_any_length")
 def test_an_array_may_end_in_a_comma_and_hold_raw_tabs_and_bad_bytes(tmp_path):
     content = '[{"text": "é\tü ö"},\n{"text": "à"},{"text": "è"},\n{"text": "?"},\n]'.encode()
     rows = rows_of(saved(tmp_path, content.replace(b"?", b"\xff"), "a.json"))
@@ -62,6 +64,11 @@ def test_an_array_may_end_in_a_comma_and_hold_raw_tabs_and_bad_bytes(tmp_path):
 def test_a_cut_off_document_is_refused(tmp_path, document, end):
     with pytest.raises(InputError, match="cut off"):
         rows_of(saved(tmp_path, json.dumps(document, indent=0)[:end], "a.json"), block=100)
+
+
+def test_a_wrapper_with_an_item_on_each_line_is_a_document(tmp_path):
+    rows = rows_of(saved(tmp_path, '{"results": [\n' + ",\n".join(LINES) + "\n]}", "a.json"))
+    assert rows.text.tolist() == [record["text"] for record in RECORDS]
 
 
 def test_a_bad_first_line_spoils_only_itself(tmp_path):
@@ -127,9 +134,10 @@ def test_plain_fields_are_noted_and_a_platforms_are_not(tmp_path):
     assert "header" not in notes_of(json_lines(tmp_path, v1(1, "a")))
 
 
-def test_an_endless_number_does_not_crash_the_parser(tmp_path):
+def test_an_endless_number_is_refused(tmp_path):
     content = '{\n"text": "a", "n": ' + "9" * 5000 + '\n}{\n"text": "b"\n}'
-    assert read_posts(saved(tmp_path, content, "a.json")).text.tolist() == ["a", "b"]
+    with pytest.raises(InputError, match="damaged"):
+        read_posts(saved(tmp_path, content, "a.json"))
 
 
 def test_a_document_that_is_nested_without_end_is_refused(tmp_path):

@@ -198,11 +198,17 @@ def with_largest_window(content):
     return packer.compress(content) + packer.flush()
 
 
+def as_pzstd(content):
+    frame = zstd.compress(content)
+    return b"P*M\x18\4\0\0\0" + len(frame).to_bytes(4, "little") + frame
+
+
 PACKERS = {
     "gz": gzip.compress,
     "bz2": bz2.compress,
     "xz": lzma.compress,
     "zst": with_largest_window,
+    "zstd": as_pzstd,
 }
 LINES = "".join(f'{{"id": {number}, "text": "post {number}"}}\n' for number in range(300)).encode()
 
@@ -231,6 +237,8 @@ def test_a_zip_is_read_only_if_it_is_named(tmp_path):
     [
         ("cp1252", ["My bag is in Zürich", "café au lait", "€12 wasted, it’s “fine”"]),
         ("cp1250", ["Mój bagaż poleciał do Łodzi beze mnie", "żadnej wody, dziękuję"]),
+        ("cp1257", ["lėktuvas vėluoja", "ačiū už aptarnavimą", "skrydis atšauktas, pinigų nėra"]),
+        ("cp1258", ["ha\u0300nh ly\u0301 cu\u0309a tôi bi\u0323 mâ\u0301t", "chưa đê\u0301n"]),
         ("cp1251", ["Мой чемодан улетел без меня"]),
         ("cp932", ["荷物が届きませんでした"]),
         ("gb18030", ["我的行李丢了请联系我，航班延误了三个小时"]),
@@ -252,6 +260,7 @@ def test_the_encoding_is_found_wherever_the_evidence_lies(tmp_path, monkeypatch,
         "£20 for a sandwich",
         "¿dónde está?",
         "it’s late",
+        "België is mooi",
     ],
 )
 def test_a_few_western_accents_are_windows_1252(tmp_path, text):
@@ -305,17 +314,17 @@ def test_a_broken_character_spoils_only_its_row(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "start", "message"),
+    ("name", "start"),
     [
-        ("a.csv", "id,text\n1,a\n2,", "line 3 is longer than the limit"),
-        ("a.txt", "a\n", "line 2 is longer than the limit"),
-        ("a.jsonl", '{"text": "a"}\n{"text": "', "line 2 is longer than the limit"),
-        ("a.json", '[{"text": "a"},\n{"text": "', "number 2 is longer than the limit"),
+        ("a.csv", "id,text\n1,a\n2,"),
+        ("a.txt", "a\n"),
+        ("a.jsonl", '{"text": "a"}\n{"text": "'),
+        ("a.json", '[{"text": "a"},\n{"text": "'),
     ],
 )
-def test_an_endless_line_is_refused_without_being_held(tmp_path, name, start, message):
+def test_an_endless_line_is_refused_without_being_held(tmp_path, name, start):
     endless = gzip.compress(b"x" * 2**22) * 2000  # 8 GB
-    with pytest.raises(InputError, match=message):
+    with pytest.raises(InputError, match="longer than the limit of 32 MB"):
         read_posts(saved(tmp_path, gzip.compress(start.encode()) + endless, f"{name}.gz"))
 
 

@@ -20,7 +20,6 @@ from undersong.feeds.schema import TIME
 from undersong.settings.feed import FeedSettings
 
 ISO, NAMED, EPOCH, SERIAL = "ISO8601", "month names", "epoch", "serial"
-TWITTER = "%a %b %d %H:%M:%S %z %Y"
 ORDERS = ("dmy", "mdy", "ymd")
 VALUES_PROBED = 200  # more would see through a worse mix of formats, and slow each small file
 DECISIVE_LEAD = 1000  # rows; fewer would read ahead less, and trust a few mistyped dates

@@ -12,13 +12,16 @@ from xopen import xopen
 
 from undersong.core.errors import InputError
 from undersong.feeds.files.locations import File
-from undersong.feeds.limits import RECORD_BYTES, require_short_line
+from undersong.feeds.limits import RECORD_BYTES, TOO_LONG
 
 BYTES_PER_BLOCK = 2**20  # more is faster to parse, and takes more memory
 CELLS_SAMPLED = 1000  # more would tell code pages apart no better, and slow every file
 CONTEXT_BYTES = 100  # of ASCII; less takes a lone accent for Cyrillic, more misses a rare letter
 UNDECODABLE = re.compile("[\udc80-\udcff]")
 """What stands for a byte that the encoding does not have, so that only its row is spoiled."""
+_SKIPPABLE_FRAME = re.compile(rb"[P-_]\x2a\x4d\x18")  # zstd may start so, unknown to xopen
+# Western accents often pass for these, so they need an š, ž, đ or ư (in cp1252: ð, þ, ý).
+_BALTIC_OR_VIETNAMESE = re.compile(rb"[\xf0\xfe\xfd]")
 _UTF_16 = re.compile(rb"\xff\xfe|\xfe\xff|.{,3}\0")
 
 
@@ -27,7 +30,9 @@ class _Nameless(BufferedReader):
 
 
 def decompressed(stored: Any) -> Any:
-    return xopen(_Nameless(stored), "rb", threads=0)
+    stream = _Nameless(stored)
+    is_pzstd = _SKIPPABLE_FRAME.match(stream.peek(4))
+    return xopen(stream, "rb", threads=0, format="zst" if is_pzstd else None)
 
 
 def read_bytes(file: File, blocks_at_once: int = 1) -> Generator[bytes]:
@@ -74,7 +79,7 @@ def _encoding_of(block: bytes) -> str:
     found = chardet.detect(
         block,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
-        exclude_encodings=["cp1257", "cp1258"],  # a few Western accents pass for these
+        exclude_encodings=None if _BALTIC_OR_VIETNAMESE.search(block) else ["cp1257", "cp1258"],
         prefer_superset=True,
     )
     return found["encoding"] or "utf-8"
@@ -85,7 +90,7 @@ def as_text(content: bytes) -> str:
 
 
 def whole_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """Blocks that end where a line does, but for a line that `require_short_line` refuses."""
+    """Blocks that end where a line does."""
     rest = b""
     for block in blocks:
         end = block.rfind(b"\n") + 1
@@ -94,8 +99,7 @@ def whole_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
             yield rest + block[:end]
             rest = block[end:]
         elif len(rest := rest + block) > RECORD_BYTES:
-            yield rest.rstrip(b"\r")
-            rest = b""
+            raise InputError(f"it has {TOO_LONG}.")
     if rest:
         yield rest
 
@@ -104,12 +108,10 @@ def numbered_lines(blocks: Iterable[bytes]) -> Iterator[list[tuple[int, str]]]:
     """Each block's lines, stripped, without the empty ones."""
     first = 1
     for block in whole_lines(blocks):
-        require_short_line(block, first)
         lines = [as_text(line).strip().lstrip("\ufeff") for line in block.splitlines()]
         yield [(number, line) for number, line in enumerate(lines, first) if line]
         first += len(lines)
 
 
 def count_breaks(text: str) -> int:
-    alone = text.count("\r") - text.count("\r\n") if "\r" in text else 0
-    return text.count("\n") + alone
+    return text.count("\n") + text.count("\r") - text.count("\r\n")

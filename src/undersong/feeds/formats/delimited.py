@@ -18,7 +18,6 @@ from undersong.feeds.files.decoding import as_text, count_breaks, read_utf8, who
 from undersong.feeds.files.locations import File
 from undersong.feeds.formats.header import Cells, Header, rows_to_search
 from undersong.feeds.formats.mending import Mender, quotes_pair_up
-from undersong.feeds.limits import require_short_line
 from undersong.feeds.schema import TEXT
 from undersong.settings.feed import FeedSettings
 
@@ -29,7 +28,7 @@ HEADER_BYTES = 100_000  # of each line; more would only slow the search
 
 def read(file: File, settings: FeedSettings, notes: dict[str, Any]) -> Iterator[pa.Table]:
     blocks = whole_lines(read_utf8(file, settings.encoding, notes, BLOCKS_AT_ONCE))
-    require_short_line(start := next(blocks, b""), 1)
+    start = next(blocks, b"")
     if not start.strip() and all(map(bytes.isspace, blocks)):
         return
     separator, header = find_header(start, settings)
@@ -41,7 +40,6 @@ def read(file: File, settings: FeedSettings, notes: dict[str, Any]) -> Iterator[
     mender = Mender(header, separator, spaced, discreet=may_be_private(wanted))
     line, rest = len(above) + 1, b""
     for block in chain(filter(None, chain([start[sum(map(len, above)) :]], blocks)), [b""]):
-        require_short_line(block, line + count_breaks(as_text(rest)))
         cells, text = None, rest + block
         if separator.isascii() and not spaced and quotes_pair_up(text, separator):
             with suppress(pa.ArrowInvalid):  # a row of another width, or a broken character

@@ -29,7 +29,6 @@ def field_paths(records: Iterable[Object]) -> dict[str, Keys]:
 
 def getter(paths: Sequence[Keys]) -> Getter:
     """Gives the first value that is not empty or false, and a number as its digits."""
-
     steps = [(keys[0], keys[1:]) for keys in paths]
 
     def get(record: Object) -> Any:
@@ -45,12 +44,7 @@ def getter(paths: Sequence[Keys]) -> Getter:
                     break
         return value
 
-    def get_one(record: Object) -> Any:
-        value = record.get(only)
-        return str(value) if type(value) in _NUMBERS else value
-
-    only, deeper = steps[0]
-    return get if deeper or len(steps) > 1 else get_one  # the usual case, in half the time
+    return get
 
 
 def nested(record: Object) -> Object:

@@ -11,8 +11,7 @@ from undersong.feeds.columns import require_columns
 from undersong.feeds.files.decoding import read_utf8
 from undersong.feeds.files.locations import File
 from undersong.feeds.formats.json_fields import Keys, Object, field_paths, getter
-from undersong.feeds.formats.json_lists import find_lists
-from undersong.feeds.formats.json_roles import Roles
+from undersong.feeds.formats.json_layout import Roles, find_lists
 from undersong.feeds.formats.json_values import BadLine, split_values
 from undersong.feeds.formats.records import as_table
 from undersong.feeds.platforms import x_archive

@@ -2,7 +2,7 @@
 
 from undersong.feeds.columns import ROLES
 from undersong.feeds.formats.json_fields import Keys, Object, field_paths
-from undersong.feeds.formats.json_roles import Roles
+from undersong.feeds.formats.json_layout import Roles
 from undersong.feeds.platforms.post import Post
 from undersong.feeds.platforms.recognising import CONTEXT
 from undersong.feeds.schema import WITHDRAWN

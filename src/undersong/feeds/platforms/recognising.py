@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from undersong.feeds.formats.json_fields import Object, nested
-from undersong.feeds.formats.json_lists import PRIVATE_LIST
+from undersong.feeds.formats.json_layout import PRIVATE_LIST
 from undersong.feeds.platforms import PLATFORMS
 from undersong.feeds.platforms.declaring import MALFORMED, Shape
 from undersong.feeds.platforms.post import NOT_A_POST, Post
