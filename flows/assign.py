@@ -1,15 +1,13 @@
 from pathlib import Path
 from typing import Any
 
-from prefect import flow
-
 from undersong.cli.assigning import assign_files
 from undersong.settings.config import Config
-from undersong.tasks.stage import plain_task
+from undersong.tasks.stage import plain_flow, plain_task
 from undersong.tasks.workers import workers
 
 
-@flow(name="undersong-assign", persist_result=False)
+@plain_flow("undersong-assign")
 def assign(
     inputs: list[str], output: str, settings: dict[str, Any] | None = None
 ) -> dict[str, Any]:

@@ -1,8 +1,6 @@
 from functools import partial
 from typing import Any
 
-from prefect import flow
-
 from undersong.comparing.grid import variants
 from undersong.core.errors import InputError, TrainingError
 from undersong.core.progress import log
@@ -12,11 +10,12 @@ from undersong.settings.config import Config
 from undersong.settings.model import ModelSettings
 from undersong.store.stages import Stages
 from undersong.tasks.compare import Trial, rank, record
+from undersong.tasks.stage import plain_flow
 from undersong.tasks.train import train
 from undersong.tracking.runs import Tracker
 
 
-@flow(name="undersong-compare", persist_result=False)
+@plain_flow("undersong-compare")
 def compare(
     inputs: list[str],
     models: list[str],

@@ -1,7 +1,6 @@
 from dataclasses import replace
 from typing import Any
 
-from prefect import flow
 from prefect.runtime import flow_run
 
 from undersong.core.errors import ContractError, TooFewPostsError, TrainingError
@@ -20,11 +19,12 @@ from undersong.tasks.draft import as_night, draft_challenger, draft_champion
 from undersong.tasks.judge import judge
 from undersong.tasks.label import assign
 from undersong.tasks.publish import announce, mend_alias, mend_model, publish, tidy
+from undersong.tasks.stage import plain_flow
 from undersong.tasks.train import Yesterday
 from undersong.trends.window import Window, windows
 
 
-@flow(name="undersong-nightly", persist_result=False)
+@plain_flow("undersong-nightly")
 def nightly(
     inputs: list[str],
     settings: dict[str, Any] | None = None,

@@ -1,17 +1,16 @@
 from dataclasses import replace
 from typing import Any
 
-from prefect import flow
-
 from undersong.flows.steps import fit, gather, label, receiving, starting
 from undersong.settings.config import Config
 from undersong.store.result import Result
 from undersong.tasks.draft import draft_challenger
 from undersong.tasks.judge import judge
 from undersong.tasks.publish import mend_model, publish
+from undersong.tasks.stage import plain_flow
 
 
-@flow(name="undersong-run", persist_result=False)
+@plain_flow("undersong-run")
 def run(inputs: list[str], settings: dict[str, Any] | None = None) -> dict[str, Any]:
     """Fit one model on a feed and publish it. `settings` has the keys of the config file."""
     config = Config.from_settings(settings or {})

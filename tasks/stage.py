@@ -1,10 +1,10 @@
-"""Make functions into Prefect tasks. A stage is skipped when its result already exists."""
+"""Make functions into Prefect flows and tasks. A stage is skipped when its result already exists."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
-from prefect import Task
+from prefect import Flow, Task, flow
 from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed, State
 
@@ -19,6 +19,11 @@ Output = TypeVar("Output")
 def plain_task(function: Callable[Inputs, Output]) -> Task[Inputs, Output]:
     """Prefect's cache hashes a path and not its file, and it stores results as pickles."""
     return Task(function, cache_policy=NO_CACHE, persist_result=False)
+
+
+def plain_flow(name: str) -> Callable[[Callable[Inputs, Output]], Flow[Inputs, Output]]:
+    """Prefect stores a failure even so. As JSON that is its message; a pickle would hold more."""
+    return flow(name=name, persist_result=False, result_serializer="json")
 
 
 def stage(

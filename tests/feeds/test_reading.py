@@ -276,7 +276,7 @@ def test_a_guessed_code_page_is_announced_and_an_option_overrides_it(tmp_path, c
     assert "--encoding" in caplog.text
 
 
-@pytest.mark.parametrize("text", ["\x1b[32mZürich\x1b[0m", "Zürich\0", "Nië Félî-Moçnôdü"])
+@pytest.mark.parametrize("text", ["\x1b[32mZürich\x1b[0m", "Zürich\0", "naïve", "Nië Félî-Moçnôdü"])
 def test_odd_posts_leave_a_file_windows_1252(tmp_path, text):
     path = saved(tmp_path, f"id,text\n1,{text}\n2,€12 wasted\n".encode("cp1252"))
     assert read_posts(path).text.tolist() == [text, "€12 wasted"]

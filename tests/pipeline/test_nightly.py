@@ -94,8 +94,9 @@ def test_a_backfill_keeps_ids_and_flags_the_story_that_starts(job):
     signals = {signal["topic"]: signal["signal"] for signal in summary["signals"]}
     assert (signals[job.topic_of("festival")], signals[job.topic_of("flood")]) == ("new", "fading")
     assert job.table("trends").date.nunique() == 4
+    query = "select data from artifact where flow_run_id = ? order by created"
     with sqlite3.connect(job.undersong.prefect_home / "prefect.db") as database:
-        digests = database.execute("select data from artifact order by created").fetchall()
+        digests = database.execute(query, [summary["prefect_flow_run_id"]]).fetchall()
     assert len(digests) == 2
     assert f"(topic {job.topic_of('festival')})" in digests[1][0]
     job.assert_alias_agrees()

@@ -147,6 +147,14 @@ def as_format_1(workspace):
         (workspace / "current" / name).unlink()
 
 
+def test_prefect_keeps_only_the_message_of_a_failure(team):
+    (team.inbox / "odd.csv").write_text(f"when_x,words_x\n2026-03-03,{SECRET}\n")
+    assert SECRET[:30] in team.night(4, status=2).stderr
+    stored = [file.read_text() for file in (team.undersong.prefect_home / "storage").iterdir()]
+    assert any("odd.csv" in text for text in stored)
+    assert files_with(team.undersong.prefect_home, SECRET[:30]) == []
+
+
 def test_a_mistyped_date_and_a_rollback_close_nothing(team):
     team.night(4, "--since", "2026-03-03")
     team.night(5, month=4, status=3)

@@ -42,6 +42,7 @@ ORDER BY row
 def migrate(workspace: Workspace) -> None:
     log.info("Upgrading the workspace to format %d.", FORMAT_VERSION)
     remove_stages(workspace)
+    remove(workspace.prefect_home / "storage")  # pickled errors, which may quote posts
     for copy in workspace.published.glob("copied-*"):  # what was left of a copied link
         remove(copy)
     last_with_posts = None

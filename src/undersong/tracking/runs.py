@@ -40,7 +40,7 @@ STILL_OPEN = "status = 'RUNNING' and tags.undersong != ''"
 
 class Tracker:
     def __init__(self, workspace: Workspace, experiment: str) -> None:
-        logging.getLogger("mlflow").setLevel(logging.ERROR)
+        logging.getLogger("mlflow").setLevel(logging.CRITICAL)  # its errors are raised too
         os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
         self.workspace, self.name = workspace, experiment
         artifacts = None

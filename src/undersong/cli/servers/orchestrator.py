@@ -56,6 +56,7 @@ def orchestrator(home: Path, scheduling: bool = False) -> AbstractContextManager
     """For a process that has not imported Prefect yet: it reads its settings once."""
     for key, value in LOGGING.items():
         os.environ.setdefault(key, value)
+    os.environ.setdefault("PREFECT_LOCAL_STORAGE_PATH", str(home / "storage"))
     return (
         nullcontext() if os.environ.get("PREFECT_API_URL") else _embedded_server(home, scheduling)
     )

@@ -17,6 +17,7 @@ from undersong.feeds.limits import RECORD_BYTES, TOO_LONG
 BYTES_PER_BLOCK = 2**20  # more is faster to parse, and takes more memory
 CELLS_SAMPLED = 1000  # more would tell code pages apart no better, and slow every file
 CONTEXT_BYTES = 100  # of ASCII; less takes a lone accent for Cyrillic, more misses a rare letter
+LEAST_EVIDENCE = 4  # letters beyond ASCII; fewer fit many code pages, and are mostly Western
 UNDECODABLE = re.compile("[\udc80-\udcff]")
 """What stands for a byte that the encoding does not have, so that only its row is spoiled."""
 _SKIPPABLE_FRAME = re.compile(rb"[P-_]\x2a\x4d\x18")  # zstd may start so, unknown to xopen
@@ -75,6 +76,8 @@ def _encoding_of(block: bytes) -> str:
         # Exports cut posts inside a character, and chardet rules UTF-8 out for one such post.
         if block.startswith(codecs.BOM_UTF8) or 2 * len(broken) <= len(cells):
             return "utf-8"
+        if sum(byte > 127 for cell in broken for byte in cell) < LEAST_EVIDENCE:
+            return "cp1252"
         block = b" ".join([*re.findall(rb"[ -~]+", block[:CONTEXT_BYTES]), *broken, b""])
     found = chardet.detect(
         block,
