@@ -1,4 +1,4 @@
-"""Make functions into Prefect flows and tasks. A stage is skipped when its result already exists."""
+"""Make functions into Prefect flows and tasks. A stage is skipped if its result exists."""
 
 from collections.abc import Callable
 from pathlib import Path
