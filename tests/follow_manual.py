@@ -30,6 +30,9 @@ def write_inputs():
         feed.to_csv(name, index=False)
     recent.assign(id=recent.id + "0").to_parquet("deliveries/recent.parquet")
     feed[:50].to_json("more/posts.jsonl", orient="records", lines=True, date_format="iso")
+    tweets = feed.rename(columns={"id": "id_str", "text": "full_text"}).assign(lang="en")
+    tweets["user"] = [{"screen_name": name} for name in tweets.pop("author")]
+    tweets.to_json("tweets.jsonl", orient="records", lines=True, date_format="iso")
 
 
 def follow_command(line):
