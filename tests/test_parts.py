@@ -1,5 +1,6 @@
 """However a table is cut into parts, contracts, samples and counts come out the same."""
 
+import gc
 import json
 from functools import reduce
 
@@ -61,6 +62,20 @@ def test_a_contract_in_parts_says_what_great_expectations_says_of_the_whole(tmp_
     for ours, theirs in zip(parts, whole, strict=True):
         assert (ours.passed, ours.finding) == (theirs.passed, theirs.finding)
         assert ours.failing_rows.tolist() == theirs.failing_rows.tolist()
+
+
+def test_a_checked_part_is_let_go_though_the_collector_does_not_run(tmp_path):
+    rule = {"type": "expect_column_values_to_not_be_null", "kwargs": {"column": "text"}}
+    (suite := tmp_path / "suite.json").write_text(json.dumps({"expectations": [rule]}))
+    parts = in_parts({"text": [f"{n:0100}" for n in range(50_000)]}, 10_000, tmp_path)
+    gc.collect()
+    gc.disable()
+    try:
+        before = pa.total_allocated_bytes()
+        assert check_parts(parts, ["text"], suite)[0].passed
+        assert pa.total_allocated_bytes() - before < 500_000  # half a part
+    finally:
+        gc.enable()
 
 
 def test_a_row_that_breaks_a_rule_is_found_in_its_part_among_skipped_rows(tmp_path):

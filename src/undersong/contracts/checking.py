@@ -1,6 +1,7 @@
 """Run a suite on a table, whole or in parts."""
 
 import copy
+import gc
 import json
 import logging
 from collections.abc import Sequence
@@ -117,7 +118,9 @@ def _is_about_each_row(rule: Rule) -> bool:
 
 def _validate_part(stored: list[dict[str, Any]], columns: list[str], part: Part) -> list[_Outcome]:
     rules = _parse(stored)
-    return _validate(rules, _load([part], columns, rules))
+    outcomes = _validate(rules, _load([part], columns, rules))
+    gc.collect(1)  # Great Expectations holds the rows in cycles, which would pile up part by part
+    return outcomes
 
 
 def _load(parts: Sequence[Part], columns: list[str], rules: list[Rule]) -> pd.DataFrame:
@@ -141,6 +144,7 @@ def _validate(rules: list[Rule], table: pd.DataFrame) -> list[_Outcome]:
         found = dict(verdict.result)
         failing = np.array(found.pop("unexpected_index_list", None) or [], dtype=np.int64)
         outcomes.append(_Outcome(len(table), bool(verdict.success), found, failing))
+    context.data_sources.delete("undersong")  # the context is global, and would keep the rows
     return outcomes
 
 
