@@ -253,6 +253,17 @@ def test_the_encoding_is_found_wherever_the_evidence_lies(tmp_path, monkeypatch,
 
 
 @pytest.mark.parametrize(
+    ("encoding", "text"),
+    [("cp1254", "bavulum kayıp"), ("cp1250", "żadnej wody, dziękuję"), ("cp1250", "mały kot")],
+)
+def test_a_few_letters_that_are_not_western_get_a_question_and_no_guess(tmp_path, encoding, text):
+    file = saved(tmp_path, f'id,text\n1,plain English\n2,"{text}"\n'.encode(encoding))
+    with pytest.raises(InputError, match="--encoding"):
+        read_posts(file)
+    assert read_posts(file, encoding=encoding).text.tolist() == ["plain English", text]
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "où est-il",

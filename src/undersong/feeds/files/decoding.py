@@ -18,11 +18,16 @@ BYTES_PER_BLOCK = 2**20  # more is faster to parse, and takes more memory
 CELLS_SAMPLED = 1000  # more would tell code pages apart no better, and slow every file
 CONTEXT_BYTES = 100  # of ASCII; less takes a lone accent for Cyrillic, more misses a rare letter
 LEAST_EVIDENCE = 4  # letters beyond ASCII; fewer fit many code pages, and are mostly Western
+AMPLE_EVIDENCE = 20  # letters; with more, one odd word does not put Windows-1252 in doubt
 UNDECODABLE = re.compile("[\udc80-\udcff]")
 """What stands for a byte that the encoding does not have, so that only its row is spoiled."""
 _SKIPPABLE_FRAME = re.compile(rb"[P-_]\x2a\x4d\x18")  # zstd may start so, unknown to xopen
 # Western accents often pass for these, so they need an š, ž, đ or ư (in cp1252: ð, þ, ý).
 _BALTIC_OR_VIETNAMESE = re.compile(rb"[\xf0\xfe\xfd]")
+# Other languages, read as cp1252: ð, ý or þ, a sign in a word, ¿ without ?, or all accents.
+_NOT_WESTERN = re.compile(
+    rb"[\xdd\xde\xf0\xfd\xfe]|[a-z][\xb3\xb9\xbf][a-z]|\xbf[^?]*$|[\xc0-\xff]{4}"
+)
 _UTF_16 = re.compile(rb"\xff\xfe|\xfe\xff|.{,3}\0")
 
 
@@ -66,26 +71,36 @@ def read_utf8(
 
 
 def _encoding_of(block: bytes) -> str:
-    if not _UTF_16.match(block):
-        if len(block) > BYTES_PER_BLOCK:  # so it may end inside a character
-            block = block.rstrip(bytes(range(128, 256)))
-        # Ids and plain English would drown the evidence.
-        every = (found[0] for found in re.finditer(rb'[^\0-\x1f",;]+', block))
-        cells = dict.fromkeys(islice((c for c in every if not c.isascii()), CELLS_SAMPLED))
-        broken = [cell for cell in cells if UNDECODABLE.search(as_text(cell))]
-        # Exports cut posts inside a character, and chardet rules UTF-8 out for one such post.
-        if block.startswith(codecs.BOM_UTF8) or 2 * len(broken) <= len(cells):
-            return "utf-8"
-        if sum(byte > 127 for cell in broken for byte in cell) < LEAST_EVIDENCE:
-            return "cp1252"
-        block = b" ".join([*re.findall(rb"[ -~]+", block[:CONTEXT_BYTES]), *broken, b""])
+    if _UTF_16.match(block):
+        return _detect(block)
+    if len(block) > BYTES_PER_BLOCK:  # so it may end inside a character
+        block = block.rstrip(bytes(range(128, 256)))
+    # Ids and plain English would drown the evidence.
+    every = (found[0] for found in re.finditer(rb'[^\0-\x1f",;]+', block))
+    cells = dict.fromkeys(islice((c for c in every if not c.isascii()), CELLS_SAMPLED))
+    broken = [cell for cell in cells if UNDECODABLE.search(as_text(cell))]
+    # Exports cut posts inside a character, and chardet rules UTF-8 out for one such post.
+    if block.startswith(codecs.BOM_UTF8) or 2 * len(broken) <= len(cells):
+        return "utf-8"
+    sample = b" ".join([*re.findall(rb"[ -~]+", block[:CONTEXT_BYTES]), *broken, b""])
+    evidence = sum(byte > 127 for cell in broken for byte in cell)
+    encoding = "cp1252" if evidence < LEAST_EVIDENCE else _detect(sample)
+    if encoding == "cp1252" and evidence < AMPLE_EVIDENCE and _NOT_WESTERN.search(sample):
+        raise InputError(
+            "it is not UTF-8, and too few of its letters tell which code page it is in. "
+            "Name one with --encoding, such as cp1250, cp1251, cp1252 or cp1254."
+        )
+    return encoding
+
+
+def _detect(sample: bytes) -> str:
     found = chardet.detect(
-        block,
+        sample,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
-        exclude_encodings=None if _BALTIC_OR_VIETNAMESE.search(block) else ["cp1257", "cp1258"],
+        exclude_encodings=None if _BALTIC_OR_VIETNAMESE.search(sample) else ["cp1257", "cp1258"],
         prefer_superset=True,
     )
-    return found["encoding"] or "utf-8"
+    return codecs.lookup(found["encoding"] or "utf-8").name
 
 
 def as_text(content: bytes) -> str:
