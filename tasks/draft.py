@@ -85,10 +85,9 @@ def draft_challenger(
         shares_a_file = not _files(feed).isdisjoint(_files(champion.summary.feed))
         ledger = ledger.after(earlier, shares_a_file or drift["id_retention"] is not None)
         is_same_model = champion.summary.training.model.stage == trained.folder.name
-        previous = champion.state.stands_in_for or champion.name
         state = replace(
             champion.state,
-            previous=champion.state.previous if is_same_model else previous,
+            previous=champion.state.previous if is_same_model else champion.last_with_posts,
             stands_in_for=None,
             has_all_links=True,
             is_history=not champion.state.nights,  # unless this is a night too
@@ -131,12 +130,11 @@ def draft_champion(
     scores = score_assignments(frames(posts, "label", "topic"))
     work = _work(stages, refusal.verdict, scores and before.work.metrics | scores, refusal.drift)
     release = Release("nightly", config.experiment, flow_run.id, before.release.mlflow_model_uri)
-    last_with_posts = champion.state.stands_in_for or champion.name
     return Draft(
         Summary(feed, before.training, work, release),
         replace(
             champion.state,
-            stands_in_for=last_with_posts if refusal.lacks_posts else None,
+            stands_in_for=champion.last_with_posts if refusal.lacks_posts else None,
             has_all_links=True,
         ),
         champion.ledger.unchanged(),

@@ -30,8 +30,7 @@ def new_folder(final: Path) -> Iterator[Path]:
 
 @contextmanager
 def new_file(final: Path) -> Iterator[Path]:
-    aside = final.with_name(f".{final.name}.new")
-    aside.unlink(missing_ok=True)
+    aside = _cleared_aside(final)
     yield aside
     _flush(aside)
     aside.replace(final)
@@ -62,8 +61,7 @@ def share(source: str | Path, target: str | Path) -> None:
 
 def point(link: Path, target: Path) -> None:
     """The link is relative, so that a workspace can be moved or mounted elsewhere."""
-    aside = link.with_name(f".{link.name}.new")
-    aside.unlink(missing_ok=True)
+    aside = _cleared_aside(link)
     aside.symlink_to(target.relative_to(link.parent))
     aside.replace(link)
     _flush(link.parent)
@@ -77,6 +75,12 @@ def write_json(path: Path, content: object) -> None:
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
+
+
+def _cleared_aside(final: Path) -> Path:
+    aside = final.with_name(f".{final.name}.new")
+    aside.unlink(missing_ok=True)
+    return aside
 
 
 def _take_over(ready: Path) -> None:

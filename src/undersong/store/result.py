@@ -1,6 +1,5 @@
 """A published result: the files of one folder under `published/`."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +10,7 @@ import pandas as pd
 from pydantic import TypeAdapter
 
 from undersong.core.errors import DamageError
-from undersong.store.atomic import write_json
+from undersong.store.atomic import read_json, write_json
 from undersong.store.state import State
 from undersong.store.summary import Summary
 from undersong.store.workspace import Workspace
@@ -35,9 +34,7 @@ class Result:
 
     @cached_property
     def summary(self) -> Summary:
-        return self._open(
-            "summary.json", lambda path: Summary.from_json(json.loads(path.read_bytes()))
-        )
+        return self._open("summary.json", lambda path: Summary.from_json(read_json(path)))
 
     @cached_property
     def state(self) -> State:
@@ -50,6 +47,11 @@ class Result:
     @property
     def name(self) -> str:
         return self.folder.name
+
+    @property
+    def last_with_posts(self) -> str:
+        """Its own name, or that of the result it stands in for."""
+        return self.state.stands_in_for or self.name
 
     @property
     def model(self) -> Path:
