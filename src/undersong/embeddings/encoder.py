@@ -1,27 +1,19 @@
 """The pretrained sentence encoder."""
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from functools import cache, partial
+from collections.abc import Sequence
+from functools import cache
 from hashlib import blake2b
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from undersong.core.errors import InputError
-from undersong.core.progress import log, track
-
-if TYPE_CHECKING:
-    from sentence_transformers import SentenceTransformer
+from undersong.core.device import is_accelerated
+from undersong.core.model import Encoder
+from undersong.embeddings.checkpoint import Checkpoint
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-MAX_PIECES = 128
 MAX_REMEMBERED = 150_000
-PIECES_PER_BATCH = {"cpu": 1024, "cuda": 32_768}
-STATIC_BATCH = 1024
 
 
 def choose_encoder(setting: str, languages: Sequence[str]) -> str:
@@ -58,72 +50,16 @@ class SentenceEncoder:
         return np.array([self.known[key] for key in keys])
 
     def _embed(self, texts: Sequence[str]) -> np.ndarray:
-        network = _load(self.name, self.device)
-        vectors = np.zeros((len(texts), network.get_embedding_dimension() or 0), dtype=np.float32)
-        for batch in track(_batches(network, texts), "embedding"):
-            vectors[batch] = network.encode(
-                [texts[row] for row in batch],
-                batch_size=len(batch),
-                normalize_embeddings=True,
-                show_progress_bar=False,
-            )
-        return vectors
-
-
-def _batches(network: "SentenceTransformer", texts: Sequence[str]) -> list[np.ndarray]:
-    """Rows of equal length in word pieces: no time goes on padding."""
-    if not _is_transformer(network):
-        return np.array_split(np.arange(len(texts)), -(-len(texts) // STATIC_BATCH))
-    pieces = network.tokenizer(list(texts), truncation=True, max_length=network.max_seq_length)
-    lengths = np.array([len(ids) for ids in pieces["input_ids"]])
-    budget = PIECES_PER_BATCH.get(network.device.type, PIECES_PER_BATCH["cpu"])
-    batches = []
-    for length in np.unique(lengths):
-        rows = np.flatnonzero(lengths == length)
-        batches += np.array_split(rows, -(-len(rows) * max(length, 1) // budget))
-    return batches
-
-
-def _is_transformer(network: "SentenceTransformer") -> bool:
-    """A static encoder, such as model2vec, averages a table's rows: it has no length to limit."""
-    return network.transformers_model is not None
-
-
-@contextmanager
-def _garbage_collection_paused() -> Iterator[None]:
-    """It finds nothing while libraries load, and takes a quarter of their time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+        return _load(self.name, self.device)(texts)
 
 
 @cache
-@_garbage_collection_paused()
-def _load(name: str, device: str) -> "SentenceTransformer":
-    from sentence_transformers import SentenceTransformer
-    from transformers.utils.logging import disable_progress_bar
+def _load(name: str, device: str) -> Encoder:
+    if not is_accelerated(device) and (checkpoint := Checkpoint.find(name)):
+        from undersong.embeddings.quantised import QuantisedNetwork, can_quantise
 
-    from undersong.core.device import choose_device
+        if can_quantise(checkpoint):
+            return QuantisedNetwork(checkpoint)
+    from undersong.embeddings.torch_network import TorchNetwork
 
-    disable_progress_bar()
-    load = partial(SentenceTransformer, name, device=str(choose_device(device)))
-    network = None
-    with suppress(OSError, ValueError, TypeError):
-        network = load(local_files_only=True)  # a nightly job must not depend on the hub being up
-    if network is None:
-        log.info("  fetching the sentence encoder %s", name)
-        try:
-            network = load()
-        except Exception as error:  # the hub's client raises whatever its HTTP library does
-            raise InputError(
-                f"The sentence encoder {name!r} could not be fetched ({type(error).__name__}). "
-                "Check the name and the connection to huggingface.co, give --encoder a local "
-                "folder, or use --vectors cbow, which needs no download."
-            ) from error
-    if _is_transformer(network):
-        network.max_seq_length = min(network.max_seq_length or MAX_PIECES, MAX_PIECES)
-    return network
+    return TorchNetwork(name, device)

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from undersong.core.corpus import Corpus
+from undersong.core.device import is_accelerated
 from undersong.core.model import Resumable, Start
 from undersong.core.topics import Topics
 from undersong.core.vocabulary import Vocabulary, WordVectors
@@ -69,9 +70,7 @@ def train(
     encoder: SentenceEncoder,
     earlier: Earlier | None = None,
 ) -> Labeller:
-    from undersong.core.device import choose_device
-
-    choose_device(settings.device)
+    is_accelerated(settings.device)  # refuses one that is not there, whatever the model
     corpus = sample.corpus(vocabulary)
     if isinstance(settings.n_topics, int):
         require_texts(len(corpus), settings.n_topics)
