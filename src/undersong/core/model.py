@@ -39,6 +39,9 @@ class Model(Protocol):
     def topic_words(self) -> np.ndarray | None:
         """Topics x vocabulary, or None from a model that only groups texts."""
 
+    def themes(self) -> np.ndarray | None:
+        """A group number for each topic, or None to have them grouped by their words."""
+
     def get_state(self) -> State: ...
 
     def set_state(self, state: State) -> None: ...
@@ -58,6 +61,17 @@ class Resumable(Protocol):
     """A model that can carry on from an earlier model's topics."""
 
     def resume(self, corpus: Corpus, vectors: WordVectors | None, start: Start) -> None: ...
+
+
+@runtime_checkable
+class Discerning(Protocol):
+    """A model that can tell how well a text belongs to its topic, and when it fits none."""
+
+    def membership(self, corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
+        """Each recognised text's row, or -1, and its calibrated confidence from 0 to 1.
+
+        A row is that of the text's largest entry in `transform`.
+        """
 
 
 @runtime_checkable

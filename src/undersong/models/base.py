@@ -33,3 +33,6 @@ class BaseModel:
 
     def topic_words(self) -> np.ndarray | None:
         return None
+
+    def themes(self) -> np.ndarray | None:
+        return None

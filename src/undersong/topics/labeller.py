@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from undersong.core.corpus import Corpus
-from undersong.core.model import Model
+from undersong.core.model import Discerning, Model
 from undersong.core.progress import track
 from undersong.core.topics import Topics, top_word_ids
 from undersong.core.vocabulary import Vocabulary
@@ -22,7 +22,10 @@ from undersong.text.vocabulary import build_corpus
 from undersong.topics.keywords import KEYWORDS
 
 NO_TOPIC = -1
+OFF_TOPIC = "off_topic"
 TEXTS_PER_CHUNK = 50_000
+WEIGHTS_PER_CHUNK = 5_000_000
+"""Texts x topics: a model of many topics is given fewer texts at a time."""
 
 
 @dataclass(frozen=True)
@@ -42,13 +45,12 @@ class Labeller:
         distinct, positions = _distinct(cleaned)
         best = np.full(len(distinct), NO_TOPIC)
         confidence = np.zeros(len(distinct), dtype=np.float32)
-        for rows, weights in self._weigh(distinct):
-            best[rows] = weights.argmax(axis=1)
-            if self.model.weight_kind == "signed":
-                weights = np.exp(weights - weights.max(axis=1, keepdims=True))
-                weights /= weights.sum(axis=1, keepdims=True)
-            confidence[rows] = weights.max(axis=1).clip(0, 1)
+        is_recognised = np.zeros(len(distinct), dtype=bool)
+        for rows, corpus in self._recognised(distinct):
+            best[rows], confidence[rows] = self._membership(corpus)
+            is_recognised[rows] = True
         reason = pc.if_else(pc.equal(distinct, ""), "no_text", "no_known_words")
+        reason = pc.if_else(is_recognised, OFF_TOPIC, reason)
         status = pc.if_else(best == NO_TOPIC, reason, "assigned")
         names = pa.array(["", *self.topics.names], pa.large_string())
         return pd.DataFrame(
@@ -64,8 +66,10 @@ class Labeller:
         """Texts x topics; all zeros for a text with no topic."""
         distinct, positions = _distinct(cleaned)
         matrix = np.zeros((len(distinct), len(self.topics)), dtype=np.float32)
-        for rows, weights in self._weigh(distinct):
-            matrix[rows] = weights
+        for rows, corpus in self._recognised(distinct):
+            matrix[rows] = self.model.transform(corpus)
+            if isinstance(self.model, Discerning):
+                matrix[rows[self.model.membership(corpus)[0] == NO_TOPIC]] = 0
         return matrix[positions]
 
     def top_words(self, n: int) -> list[list[str]]:
@@ -87,13 +91,24 @@ class Labeller:
         by_id = rows.groupby(["topic", "name"], sort=False)
         return by_id["keywords"].apply(_in_turns).reset_index()
 
-    def _weigh(self, texts: pa.Array) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """The rows that the model recognises and their topic weights, a chunk at a time."""
-        for start in track(range(0, len(texts), TEXTS_PER_CHUNK), "assigning"):
-            corpus = self.corpus(texts[start : start + TEXTS_PER_CHUNK].to_pylist())
+    def _membership(self, corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
+        if isinstance(self.model, Discerning):
+            return self.model.membership(corpus)
+        weights = self.model.transform(corpus).astype(np.float32)
+        best = weights.argmax(axis=1)
+        if self.model.weight_kind == "signed":
+            weights = np.exp(weights - weights.max(axis=1, keepdims=True))
+            weights /= weights.sum(axis=1, keepdims=True)
+        return best, weights.max(axis=1).clip(0, 1)
+
+    def _recognised(self, texts: pa.Array) -> Iterator[tuple[np.ndarray, Corpus]]:
+        """The texts that the model recognises and their positions, a chunk at a time."""
+        size = min(TEXTS_PER_CHUNK, WEIGHTS_PER_CHUNK // len(self.topics))
+        for start in track(range(0, len(texts), size), "assigning"):
+            corpus = self.corpus(texts[start : start + size].to_pylist())
             rows = np.flatnonzero(self.model.recognises(corpus))
             if len(rows):
-                yield start + rows, self.model.transform(corpus.take(rows)).astype(np.float32)
+                yield start + rows, corpus.take(rows)
 
 
 def _in_turns(keywords: pd.Series) -> list[str]:
