@@ -28,7 +28,7 @@ def assign(out: Path, cleaned: Stage, model: Path, device: str) -> Notes:
 
 def assign_part(out: Path, model: Path, device: str, part: Part) -> None:
     assigned = storage.load_once(model, device).assign(part.read()["cleaned"])
-    part.write(out / "assigned", pa.Table.from_pandas(assigned.drop(columns="name")))
+    part.write(out / "assigned", pa.Table.from_pandas(assigned.drop(columns=["name", "theme"])))
 
 
 @stage

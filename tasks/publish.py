@@ -32,6 +32,7 @@ def publish(workspace: Workspace, draft: publishing.Draft, contracts: dict[str, 
 
 def _check(contracts: dict[str, Path], is_accepted: bool, result: Result) -> list[dict[str, str]]:
     checks = check(result.table("topics"), contracts["topics"])
+    checks += check(result.table("themes"), contracts["themes"])
     if is_accepted:  # a refused night's posts are what they are
         posts = result.parts("assignments")
         checks += check_parts(posts, ASSIGNMENT_COLUMNS, contracts["assignments"])

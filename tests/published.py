@@ -21,6 +21,7 @@ from undersong.text.vocabulary import build_vocabulary
 from undersong.topics.examples import choose_examples
 from undersong.topics.keywords import choose_keywords
 from undersong.topics.labeller import Labeller
+from undersong.topics.themes import with_themes
 from undersong.trends.counting import count_posts
 from undersong.trends.table import measure_trends
 
@@ -44,7 +45,8 @@ def week():
         planted[planted >= 0],
     )
     weights = group_words(corpus.lemmas, labels, 15)
-    topics = Topics.numbered(weights, choose_keywords(weights, corpus, labels))
+    keywords, sizes = choose_keywords(weights, corpus, labels), np.bincount(labels).tolist()
+    topics = with_themes(Topics.numbered(weights, keywords, sizes))
     posts = feed.assign(
         topic=planted,
         confidence=np.random.default_rng(0).random(len(feed)),

@@ -22,6 +22,7 @@ from undersong.settings.schema import settings_of
 from undersong.text.clean import clean
 from undersong.topics import storage, training
 from undersong.topics.labeller import Labeller
+from undersong.topics.themes import theme_table
 
 if TYPE_CHECKING:
     from undersong.report.page import Page
@@ -48,9 +49,10 @@ SIGNATURE = Signature(
 class TopicModel(TransformerMixin, BaseEstimator):
     """Find topics in raw short texts. docs/configuration.md explains each parameter.
 
-    After fitting, `topics_` has a row per topic, `labels_` a topic per training text, and
-    `components_` the weight of each word of `vocabulary_` in each topic. `topic_ids_` has the id of
-    each of its rows and of each column of `transform`: 0, 1, 2 ... unless a workspace published it.
+    After fitting, `topics_` has a row per topic, `themes_` a row per group of topics, `labels_` a
+    topic per training text, and `components_` the weight of each word of `vocabulary_` in each
+    topic. `topic_ids_` has the id of each of its rows and of each column of `transform`: 0, 1,
+    2 ... unless a workspace published it.
     Topics that an analyst has merged are one row and one column.
     """
 
@@ -80,7 +82,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         return self.assign(texts)["topic"].to_numpy(copy=True)
 
     def assign(self, texts: Texts) -> pd.DataFrame:
-        """Each text's `topic`, `name`, `confidence` and `status`; a Series keeps its index."""
+        """Each text's `topic`, `name`, `confidence`, `status` and `theme`, on a Series' index."""
         assigned = self._fitted().assign(clean(texts))
         return assigned.set_axis(texts.index) if isinstance(texts, pd.Series) else assigned
 
@@ -119,7 +121,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         return self._draw(texts, times=times, part="trends")
 
     def plot_groups(self, texts: Texts) -> "Page":
-        """Related topics, with their shares of `texts`."""
+        """The themes and their topics, with their shares of `texts`."""
         return self._draw(texts, part="groups")
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
@@ -151,7 +153,9 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     def _adopt(self, labeller: Labeller, posts: list[int]) -> Self:
         self._labeller = labeller
-        self.topics_ = labeller.topic_table().assign(posts=posts)
+        self.topics_ = labeller.topic_table()
+        self.topics_.insert(3, "posts", posts)
+        self.themes_ = theme_table(self.topics_, labeller.topics.name_by_theme())
         self.topic_ids_ = self.topics_["topic"].to_numpy(copy=True)
         self.components_ = self._per_topic(labeller.topics.word_weights, np.mean)
         self.vocabulary_ = labeller.vocabulary.words

@@ -17,7 +17,7 @@ def test_the_layout_keeps_neighbours_better_than_the_projection_that_it_starts_f
     assert ours > max(trustworthiness(points, flat), 0.97)
 
 
-def test_the_halves_of_a_topic_are_related_grouped_and_close():
+def test_the_halves_of_a_topic_are_related_and_close():
     labeller, posts = week()
     buses = topic_of("buses")
     posts = posts.assign(
@@ -25,8 +25,7 @@ def test_the_halves_of_a_topic_are_related_grouped_and_close():
     )
     atlas = Atlas(labeller, list(range(16)), posts)
     assert atlas.related(3)[15][0] == buses
-    assert atlas.groups[15] == atlas.groups[buses] != atlas.groups[topic_of("rent")]
-    drawn = atlas.map()
+    drawn = atlas.map(np.array([*labeller.topics.themes, labeller.topics.themes[buses]]))
     places, topics = np.array(drawn["x"]) + 1j * np.array(drawn["y"]), np.array(drawn["topic"])
     centres = np.array([places[topics == topic].mean() for topic in range(15)])
     assert np.abs(centres - places[topics == 15].mean()).argmin() == buses

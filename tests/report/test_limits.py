@@ -12,6 +12,7 @@ from published import publish, week
 from undersong.core.topics import Topics
 from undersong.report import sampling
 from undersong.report.timeline import MAX_PERIODS, Timeline
+from undersong.topics.themes import with_themes
 from undersong.trends.table import DATE
 
 
@@ -35,7 +36,8 @@ def test_the_largest_result_fits_into_five_megabytes(tmp_path):
     """The most topics, with more days and history than are shown, and long texts to escape."""
     (labeller, posts), chance, count = week(), np.random.default_rng(0), 1000
     weights = chance.random((count, len(labeller.vocabulary)))
-    topics = Topics(weights, [["𠀀" * 80] * 10] * count, list(range(count)), ["'" * 200] * count)
+    topics = with_themes(Topics.numbered(weights, [["𠀀" * 80] * 10] * count))
+    topics = replace(topics, names=["'" * 200] * count)
     posts = pd.concat([posts] * 2, ignore_index=True)
     posts = posts.assign(
         topic=posts.index % count,

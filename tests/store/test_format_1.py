@@ -43,13 +43,13 @@ def test_an_edit_upgrades_it_with_its_ids_names_merges_mutes_and_trends(tmp_path
     job = StoredJob(tmp_path)
     labels = job.labels()
     curate(Workspace(job.workspace), lambda ledger: ledger.mute([3]))
-    assert Workspace(job.workspace).format_version() == 2
+    assert Workspace(job.workspace).format_version() == 3
     assert job.labels() == labels
     for name in ("assignments", "topics", "trends", "ledger"):
         before, after = (
             pd.read_parquet(w / f"current/{name}.parquet") for w in (STORED, job.workspace)
         )
-        pd.testing.assert_frame_equal(after, before)
+        pd.testing.assert_frame_equal(after.iloc[:, : before.shape[1]], before)
 
 
 def test_an_upgrade_that_is_killed_at_any_step_is_finished_by_the_next_run(tmp_path, monkeypatch):

@@ -24,6 +24,7 @@ from undersong.text.clean import clean
 from undersong.topics import storage
 
 COLUMNS = [c for c in labelled_columns("topic", "name", "confidence", "status") if c != "label"]
+COLUMNS += ["theme"]
 
 
 def assign_files(inputs: Sequence[str], output: Path, config: Config) -> dict[str, Any]:

@@ -65,8 +65,7 @@ def topics(arguments: Namespace) -> Result:
         }
         with _apart_if_demo(workspace):
             curate(workspace, changes[action], _config(arguments).model.device)
-    table = Published(workspace.published_result()).table("topics").drop(columns="examples")
-    return {"topics": table.assign(keywords=table["keywords"].map(list)).to_dict("records")}
+    return Published(workspace.published_result()).listing()
 
 
 def rollback(arguments: Namespace) -> Result:

@@ -8,16 +8,18 @@ from typing import Any
 Result = Mapping[str, Any]
 INFERRED = "platforms encoding separator header_row sheets skipped_sheets list time_format".split()
 HEADLINE_METRICS = ("npmi", "diversity", "accuracy", "nmi", "purity", "perplexity")
+FEW_TOPICS, TOPICS_PER_THEME = 40, 3
+"""After a run that found more than a few topics, each theme shows only its largest."""
 
 
 def run(summary: Result) -> Iterator[str]:
-    import pyarrow.parquet as pq
-
     from undersong.nightly.digest import digest
+    from undersong.store.result import Result as Published
     from undersong.store.summary import Summary
 
     current = Path(summary["workspace"], "current")
-    yield from topics({"topics": pq.read_table(current / "topics.parquet").to_pylist()})
+    listing = Published(current).listing()
+    yield from topics(listing, TOPICS_PER_THEME if len(listing["topics"]) > FEW_TOPICS else None)
     news = (
         summary["notices"]
         if summary["command"] == "run"
@@ -54,14 +56,26 @@ def run(summary: Result) -> Iterator[str]:
     yield from _facts(facts)
 
 
-def topics(result: Result) -> Iterator[str]:
+def topics(result: Result, per_theme: int | None = None) -> Iterator[str]:
     def described(topic: Result) -> str:
         keywords = ", ".join(topic["keywords"][:7])
         return keywords if keywords.startswith(topic["name"]) else f"{topic['name']}: {keywords}"
 
     largest_first = sorted(result["topics"], key=lambda topic: -topic["posts"])
     rows = [[t["topic"], f"{t['posts']:,}", t["state"], described(t)] for t in largest_first]
-    return _table([["topic", "posts", "state", "keywords"], *rows])
+    heads, *lines = _table([["topic", "posts", "state", "keywords"], *rows])
+    yield heads
+    if not result["themes"]:
+        yield from lines
+    for theme in sorted(result["themes"], key=lambda theme: -theme["posts"]):
+        own = [
+            ln for t, ln in zip(largest_first, lines, strict=True) if t["theme"] == theme["theme"]
+        ]
+        yield ""
+        yield _printable("Theme {theme}: {name} ({posts:,} posts)".format_map(theme))
+        yield from own[:per_theme]
+        if more := len(own) - len(own[:per_theme]):
+            yield f"and {more} more in `undersong topics list`"
 
 
 def comparison(result: Result) -> Iterator[str]:

@@ -8,6 +8,8 @@ from typing import NewType, Self
 import numpy as np
 
 WORDS_IN_NAME = 3
+OFF_TOPIC = "off_topic"
+"""The status of a text that the model can read, and that fits none of its topics."""
 
 Row = NewType("Row", int)
 """A topic's position in one model. It means nothing in tomorrow's."""
@@ -15,6 +17,8 @@ TopicId = NewType("TopicId", int)
 """A topic's lasting id in the ledger."""
 ShownId = NewType("ShownId", TopicId)
 """The `topic` that people see: its own id, or the one that analysts have merged it into."""
+ThemeId = NewType("ThemeId", int)
+"""A group of topics. Once a ledger has given it, it lasts as a topic's id does."""
 
 
 @dataclass(frozen=True)
@@ -25,11 +29,23 @@ class Topics:
     ids: list[ShownId]
     """Of each row. Until a ledger has given them, they are the rows' own numbers."""
     names: list[str]
+    sizes: list[int]
+    """How many training texts each row has."""
+    themes: list[ThemeId]
+    theme_names: list[str]
+    """Of each row's theme."""
 
     @classmethod
-    def numbered(cls, word_weights: np.ndarray, keywords: list[list[str]]) -> Self:
-        ids = [ShownId(TopicId(row)) for row in range(len(keywords))]
-        return cls(word_weights, keywords, ids, list(map(name_from, keywords)))
+    def numbered(
+        cls, word_weights: np.ndarray, keywords: list[list[str]], sizes: list[int] | None = None
+    ) -> Self:
+        """Each is a theme of its own."""
+        rows, names = range(len(keywords)), list(map(name_from, keywords))
+        ids, themes = [ShownId(TopicId(row)) for row in rows], list(map(ThemeId, rows))
+        return cls(word_weights, keywords, ids, names, sizes or [1] * len(rows), themes, names)
+
+    def name_by_theme(self) -> dict[ThemeId, str]:
+        return dict(zip(self.themes, self.theme_names, strict=True))
 
     def __len__(self) -> int:
         return len(self.keywords)

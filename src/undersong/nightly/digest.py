@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from undersong.store.summary import Summary
 
+OFF_TOPIC_FACTOR, OFF_TOPIC_RISE = 1.5, 0.05
+"""A day's share of off-topic posts is news if it passes the earlier days' by both."""
 # Markup, and the dots, colons and at signs that would make an address a link.
 _MARKDOWN = re.compile(r"[\\`*_~\[\]<>&|#$@]|[.:](?=[^\s\d])")
 
@@ -17,6 +19,13 @@ def digest(summary: Summary) -> Iterator[str]:
     yield from feed.notices
     if findings.feed_change_reason:
         yield findings.feed_change_reason
+    day, earlier = map(summary.work.drift.get, ("off_topic_share", "earlier_off_topic_share"))
+    if (
+        day
+        and earlier is not None
+        and day >= max(OFF_TOPIC_FACTOR * earlier, earlier + OFF_TOPIC_RISE)
+    ):
+        yield f"{day:.0%} of the day's posts fit no topic, against {earlier:.0%} on earlier days."
     for found in findings.signals:
         authors = f" by {found.authors:,} authors" if found.authors else ""
         yield (

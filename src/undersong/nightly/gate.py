@@ -9,6 +9,7 @@ from scipy.special import entr
 
 from undersong.core.corpus import Corpus
 from undersong.core.errors import TooFewPostsError
+from undersong.core.topics import OFF_TOPIC
 from undersong.metrics.clustering import word_information
 from undersong.metrics.coherence import npmi
 from undersong.store.summary import Verdict
@@ -87,6 +88,7 @@ class Contest:
         drift: dict[str, float | None] = {
             "new_word_rate": float(is_new[corpus.lemmas.ids].mean()),
             "champion_assigned_share": float((before != NO_TOPIC).mean()),
+            "champion_off_topic_share": float((labels["status"] == OFF_TOPIC).mean()),
             "champion_confidence": float(labels["confidence"].mean()),
         }
         return cls(verdict, before, after, drift)

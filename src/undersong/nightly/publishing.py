@@ -23,7 +23,7 @@ from undersong.nightly.digest import digest
 from undersong.report.morning import write_reports
 from undersong.store.atomic import new_folder, point, share, write_json
 from undersong.store.locking import new_result_name
-from undersong.store.posts import POST_FILES, Tally, write_posts
+from undersong.store.posts import POST_FILES, Tally, themed, write_posts, write_topics
 from undersong.store.result import QUOTELESS_REPORT, REPORT, Result, write_typed
 from undersong.store.state import State
 from undersong.store.summary import Findings, Signal, Summary
@@ -36,7 +36,7 @@ from undersong.topics.ledger import Ledger
 from undersong.tracking.runs import Run, Tracker
 from undersong.trends.table import measure_trends, merge_topics, remembering, with_history
 
-TOPIC_COLUMNS = ["topic", "name", "keywords", "posts", "share", "state", "examples"]
+TOPIC_COLUMNS = ["topic", "name", "keywords", "posts", "share", "state", "examples", "theme"]
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,7 @@ def publish(
 ) -> Summary:
     """`check` runs contracts on the written tables. A model that MLflow lacks is logged."""
     final = workspace.published / new_result_name()
+    draft = replace(draft, ledger=draft.ledger.with_themes(draft.labeller.topics))
     labeller = replace(draft.labeller, topics=draft.ledger.naming(draft.labeller.topics))
     tracker = Tracker(workspace, draft.summary.release.experiment)
     with new_folder(final) as out:
@@ -108,26 +109,26 @@ def _renumber(pairs: pa.Table, posts: pa.Table) -> pa.ChunkedArray:
 
 
 def _write_tables(out: Path, draft: Draft, labeller: Labeller) -> Summary:
-    ledger, feed = draft.ledger, draft.summary.feed
+    ledger, feed, topics = draft.ledger, draft.summary.feed, labeller.topic_table()
     if isinstance(draft.posts, Result):
         tally = Tally.of(draft.posts)
         for name in POST_FILES:
             share(draft.posts.folder / name, out / name)
     else:
-        tally = write_posts(out, draft.posts, feed.timezone)
+        tally = write_posts(out, themed(draft.posts, topics), feed.timezone)
     for name, source in draft.model_files.items():
         shutil.copyfile(source, out / name)
     write_parts(out / "quarantine.parquet", map(methodcaller("read"), draft.quarantine))
 
-    topics = tally.beside(labeller.topic_table())
+    topics = tally.beside(topics)
     topics = topics.assign(state=topics["topic"].map(ledger.state))[TOPIC_COLUMNS]
     trends = measure_trends(tally.counts, topics["topic"].tolist(), feed.date, ledger.born())
     trends["signal"] = trends["signal"].mask(trends["topic"].isin(ledger.curation.muted))
     if draft.earlier_days is not None:
         trends = with_history(trends, merge_topics(draft.earlier_days, ledger.curation.merged_into))
     reported = trends[:0] if draft.reported is None else draft.reported
+    write_topics(out, topics, labeller.topics.name_by_theme())
     tables = {
-        "topics": topics,
         "trends": trends,
         "reported": remembering(trends, reported) if draft.state.is_history else reported,
         "ledger": pd.DataFrame(ledger.entries()),
@@ -146,7 +147,7 @@ def _findings(topics: pd.DataFrame, trends: pd.DataFrame, day: str | None) -> Fi
     found = found.sort_values("posts", ascending=False)[[f.name for f in fields(Signal)]]
     change = next(iter(that_day["feed_change"].dropna()), None)
     signals = [Signal(**signal) for signal in found.to_dict("records")]
-    return Findings(len(topics), {}, signals, change is not None, change)
+    return Findings(len(topics), {}, signals, change is not None, change, topics["theme"].nunique())
 
 
 def _report(result: Result, labeller: Labeller) -> None:

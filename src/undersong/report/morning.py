@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from undersong.report.atlas import Atlas
@@ -14,11 +13,14 @@ from undersong.report.sampling import sample_posts
 from undersong.report.timeline import Timeline
 from undersong.store.result import QUOTELESS_REPORT, REPORT, Result
 from undersong.topics.labeller import Labeller
+from undersong.topics.themes import theme_table
 from undersong.trends.window import Window
 
 PARTS = ("changes", "trends", "map", "topics", "groups")
 RELATED = 3
 SPARK_HEIGHT = 24
+COLOURS = 30
+"""--g0 to --g29 in the style sheet."""
 
 
 def write_reports(result: Result, labeller: Labeller) -> None:
@@ -52,16 +54,19 @@ def report_context(
     daily = Timeline.daily(trends, ids)
     timeline = daily.overview(window.first) if ids and window else None
     changes = window and Changes(window, trends, daily, sample)
+    themes = theme_table(topics, labeller.topics.name_by_theme())
+    themes = themes.sort_values("posts", ascending=False, kind="stable")
     points = None
     if ids:
         atlas = Atlas(labeller, ids, sample)
-        points = atlas.map() if "map" in parts and atlas.texts else None
-        groups = _by_size(atlas.groups, topics["posts"].to_numpy())
-        shades = groups.groupby(groups).cumcount()
-        for row, group, shade, near in zip(
-            rows, groups, shades, atlas.related(RELATED), strict=True
+        places = pd.Index(themes["theme"]).get_indexer(topics["theme"])
+        points = atlas.map(places) if "map" in parts and atlas.texts else None
+        shades = topics.groupby("theme").cumcount()
+        for row, place, shade, near in zip(
+            rows, places.tolist(), shades, atlas.related(RELATED), strict=True
         ):
-            row |= {"group": group, "shade": shade, "related": [ids[other] for other in near]}
+            row |= {"theme_place": place, "group": place % COLOURS, "shade": shade}
+            row["related"] = [ids[other] for other in near]
             row["today"] = changes and changes.topics.get(row["topic"])
             row["spark"] = timeline and _spark(timeline.heights(row["topic"], SPARK_HEIGHT))
     return {
@@ -72,16 +77,11 @@ def report_context(
         "posts": posts,
         "window": window,
         "topics": dict(zip(ids, rows, strict=True)),
+        "themes": themes.to_dict("records"),
         "changes": changes,
         "timeline": timeline and timeline.to_json(trends),
         "points": points,
     }
-
-
-def _by_size(groups: np.ndarray, posts: np.ndarray) -> pd.Series:
-    """Numbered from the group with most posts, which takes the first colour."""
-    order = np.argsort(-np.bincount(groups, posts), kind="stable")
-    return pd.Series(np.argsort(order)[groups])
 
 
 def _spark(heights: list[int | None]) -> str:

@@ -19,7 +19,7 @@ from undersong.feeds.settling.deletions import trace_deletions
 from undersong.feeds.settling.made_up_ids import name_rows
 from undersong.store.atomic import new_file, new_folder, remove, share, write_json
 from undersong.store.deliveries import Delivery, keep_only, without_text
-from undersong.store.posts import POST_FILES, write_posts
+from undersong.store.posts import POST_FILES, TOPIC_FILES, write_posts, write_topics
 from undersong.store.result import QUOTELESS_REPORT, REPORT, Result
 from undersong.store.retention import readable
 from undersong.store.tombstones import Tombstones
@@ -50,14 +50,15 @@ class Erasure:
 
     def carry_out(self) -> None:
         """Its trends stay as they were reported. A rollback would count and draw it again."""
-        result, rewritten = self.result, ("topics.parquet", "quarantine.parquet", "summary.json")
+        result, rewritten = self.result, (*TOPIC_FILES, "quarantine.parquet", "summary.json")
         with new_folder(result.folder) as out:
             others = shutil.ignore_patterns(*POST_FILES, *rewritten, REPORT)
             shutil.copytree(result.folder, out, True, others, share, dirs_exist_ok=True)
             with suppress(FileNotFoundError):
                 share(result.folder / QUOTELESS_REPORT, out / REPORT)
             tally = write_posts(out, self.posts_left(), result.summary.feed.timezone)
-            tally.beside(result.table("topics")).to_parquet(out / "topics.parquet", index=False)
+            names = result.table("themes").set_index("theme")["name"].to_dict()
+            write_topics(out, tally.beside(result.table("topics")), names)
             write_parts(out / "quarantine.parquet", (p.read() for p in self.quarantine_left()))
             write_json(out / "summary.json", tally.into(result.summary).to_json())
 
@@ -125,7 +126,8 @@ def readable_results(workspace: Workspace) -> list[Result]:
     results = []
     for result in map(Result, workspace.result_folders()):
         try:
-            _ = result.summary, result.posts(), result.parts("quarantine"), result.table("topics")
+            _ = result.summary, result.posts(), result.parts("quarantine")
+            _ = result.table("topics"), result.table("themes")
             results.append(result)
         except DamageError:
             if result != Result.current(workspace):

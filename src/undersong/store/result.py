@@ -60,6 +60,16 @@ class Result:
     def table(self, name: str) -> pd.DataFrame:
         return self._open(f"{name}.parquet", pd.read_parquet)
 
+    def listing(self) -> dict[str, list[dict[str, Any]]]:
+        """Its `topics` and `themes` as plain values, without quotes."""
+        topics = self.table("topics").drop(columns="examples")
+        # Reading does not upgrade a workspace, and an older one has no themes.
+        themes = self.table("themes") if "theme" in topics else topics[:0]
+        return {
+            name: table.assign(keywords=table["keywords"].map(list)).to_dict("records")
+            for name, table in (("topics", topics), ("themes", themes))
+        }
+
     def parts(self, name: str) -> list[Part]:
         return self._open(f"{name}.parquet", parts_of)
 

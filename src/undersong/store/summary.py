@@ -131,6 +131,7 @@ class Findings:
     signals: list[Signal] = field(default_factory=list)
     feed_change: bool = False
     feed_change_reason: str | None = None
+    themes: int = 0
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from undersong.core.errors import InputError
 from undersong.feeds.files.finding import WORKSPACE_MARKER
 from undersong.store.atomic import read_json
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from undersong.core.corpus import Corpus
 from undersong.core.model import Discerning, Model
 from undersong.core.progress import track
-from undersong.core.topics import Topics, top_word_ids
+from undersong.core.topics import OFF_TOPIC, Topics, top_word_ids
 from undersong.core.vocabulary import Vocabulary
 from undersong.settings.model import ModelSettings
 from undersong.text.clean import as_column
@@ -22,7 +22,6 @@ from undersong.text.vocabulary import build_corpus
 from undersong.topics.keywords import KEYWORDS
 
 NO_TOPIC = -1
-OFF_TOPIC = "off_topic"
 TEXTS_PER_CHUNK = 50_000
 WEIGHTS_PER_CHUNK = 5_000_000
 """Texts x topics: a model of many topics is given fewer texts at a time."""
@@ -41,7 +40,7 @@ class Labeller:
         return build_corpus(cleaned, words, self.lexicon.lemmas(words.words), self.vocabulary)
 
     def assign(self, cleaned: pa.Array | pd.Series) -> pd.DataFrame:
-        """`topic`, `name`, `confidence` and `status` for each cleaned text."""
+        """`topic`, `name`, `confidence`, `status` and `theme` for each cleaned text."""
         distinct, positions = _distinct(cleaned)
         best = np.full(len(distinct), NO_TOPIC)
         confidence = np.zeros(len(distinct), dtype=np.float32)
@@ -59,6 +58,7 @@ class Labeller:
                 "name": pd.array(names.take(best[positions] + 1), dtype="str"),
                 "confidence": confidence[positions],
                 "status": pd.array(status.take(positions), dtype="str"),
+                "theme": np.array([*self.topics.themes, NO_TOPIC])[best[positions]],
             }
         )
 
@@ -89,7 +89,10 @@ class Labeller:
             {"topic": topics.ids, "name": topics.names, "keywords": topics.keywords}
         )
         by_id = rows.groupby(["topic", "name"], sort=False)
-        return by_id["keywords"].apply(_in_turns).reset_index()
+        table = by_id["keywords"].apply(_in_turns).reset_index()
+        return table.assign(
+            theme=table["topic"].map(dict(zip(topics.ids, topics.themes, strict=True)))
+        )
 
     def _membership(self, corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
         if isinstance(self.model, Discerning):

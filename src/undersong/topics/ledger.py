@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from undersong.core.errors import InputError
 from undersong.core.topics import ShownId, TopicId, Topics, name_from
+from undersong.topics.theme_ledger import ThemeLedger
 
 LIVE_STATES = ("new", "continued", "split", "returned")
 MAX_NAME_LENGTH = 200
@@ -44,6 +45,7 @@ class Ledger:
     curation: Curation = field(default_factory=Curation)
     set_aside: list[TopicId] = field(default_factory=list)
     """The topics of other feeds that the workspace has seen. Only if they return are they shown."""
+    themes: ThemeLedger = field(default_factory=ThemeLedger)
 
     def shown_as(self, topic: TopicId) -> ShownId:
         return self.curation.merged_into.get(topic, ShownId(topic))
@@ -52,9 +54,12 @@ class Ledger:
         return self.curation.names.get(ShownId(topic)) or name_from(self.records[topic].keywords)
 
     def naming(self, topics: Topics) -> Topics:
-        """The published model's topics, under the ids and names that people see."""
-        ids = list(map(self.shown_as, self.rows))
-        return replace(topics, ids=ids, names=list(map(self.name, ids)))
+        """The published model's topics, under the ids, names and themes that people see."""
+        return self.themes.naming(self._as_shown(topics))
+
+    def with_themes(self, topics: Topics) -> Self:
+        """For each of the published model's topics. Its own themes are only a proposal."""
+        return replace(self, themes=self.themes.admitting(self._as_shown(topics), topics.themes))
 
     def state(self, topic: ShownId) -> str:
         """A topic that analysts merged others into goes on for as long as any of them does."""
@@ -128,9 +133,8 @@ class Ledger:
         }
         is_same_feed = set(earlier.rows).isdisjoint(self.set_aside)
         set_aside = earlier.set_aside + ([] if is_same_feed else list(born_since))
-        return replace(
-            self, records=earlier.records | born_since, rows=earlier.rows, set_aside=set_aside
-        )
+        records, themes = earlier.records | born_since, self.themes.restore(earlier.themes)
+        return replace(self, records=records, rows=earlier.rows, set_aside=set_aside, themes=themes)
 
     def after(self, earlier: "Ledger", shares_posts: bool) -> Self:
         """With no post and few topics in common with the `earlier`, this is another feed."""
@@ -138,6 +142,10 @@ class Ledger:
         is_same_feed = shares_posts or 2 * len(continued) >= len(earlier.rows)
         others = self.set_aside if is_same_feed else earlier.records
         return replace(self, set_aside=sorted(set(others) - set(self.rows)))
+
+    def _as_shown(self, topics: Topics) -> Topics:
+        ids = list(map(self.shown_as, self.rows))
+        return replace(topics, ids=ids, names=list(map(self.name, ids)))
 
     def _shown(self, typed: int) -> ShownId:
         topic = TopicId(typed)

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from dataclasses import asdict
+from collections import Counter
+from dataclasses import asdict, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -18,8 +19,9 @@ from undersong.models import catalog
 from undersong.settings.model import ModelSettings
 from undersong.text.lexicon import Lexicon
 from undersong.topics.labeller import Labeller
+from undersong.topics.themes import with_themes
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DESCRIPTION, ARRAYS = "model.json", "arrays.safetensors"
 REMEDY = "If a workspace published it, that workspace's next run restores it."
 STATE_PREFIX = "state."
@@ -39,7 +41,7 @@ def save(labeller: Labeller, posts_per_topic: list[int], folder: Path) -> None:
         "arrays_sha256": hashlib.sha256(content).hexdigest(),
         "settings": asdict(labeller.settings),
         "languages": labeller.lexicon.languages,
-        "topics": {key: getattr(labeller.topics, key) for key in ("ids", "names", "keywords")},
+        "topics": _described(labeller.topics),
         "posts": posts_per_topic,
         "history": labeller.model.history,
         "vocabulary": asdict(labeller.vocabulary),
@@ -69,6 +71,11 @@ def load(folder: Path, device: str = "auto") -> tuple[Labeller, list[int]]:
     vocabulary = Vocabulary(**description["vocabulary"])
     labeller = Labeller(settings, Lexicon(description["languages"]), vocabulary, model, topics)
     return labeller, description["posts"]
+
+
+def load_topics(folder: Path) -> Topics:
+    description, arrays = _read(folder)
+    return Topics(arrays["word_weights"], **description["topics"])
 
 
 def require_whole(folder: Path) -> None:
@@ -102,4 +109,24 @@ def _read(folder: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         )
     if hashlib.sha256(content).hexdigest() != description.get("arrays_sha256"):
         raise DamageError(f"{folder / ARRAYS} is damaged, or belongs to another model. {REMEDY}")
-    return description, safetensors.numpy.load(content)
+    arrays = safetensors.numpy.load(content)
+    if version == 1:
+        _upgrade_format_1(description, arrays)
+    return description, arrays
+
+
+def _described(topics: Topics) -> dict[str, Any]:
+    return {name: value for name, value in vars(topics).items() if name != "word_weights"}
+
+
+def _upgrade_format_1(description: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
+    """In place, with a line for each thing that format 2 changed."""
+    description["topics"] = _described(_themed_by_words(description, arrays["word_weights"]))
+
+
+def _themed_by_words(description: dict[str, Any], word_weights: np.ndarray) -> Topics:
+    stored = description["topics"]
+    rows = Counter(stored["ids"])  # merged rows have one count of posts between them
+    posts = dict(zip(rows, description["posts"], strict=True))
+    sizes = [posts[topic] // rows[topic] for topic in stored["ids"]]
+    return with_themes(replace(Topics.numbered(word_weights, stored["keywords"], sizes), **stored))

@@ -21,6 +21,7 @@ from undersong.text.sample import Sample, draw_sample, require_texts
 from undersong.text.vocabulary import build_vocabulary
 from undersong.topics.keywords import choose_keywords
 from undersong.topics.labeller import Labeller
+from undersong.topics.themes import with_themes
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,9 @@ def train(
     word_weights = model.topic_words()
     if word_weights is None:
         word_weights = group_words(corpus.lemmas, labels, weights.shape[1])
-    topics = Topics.numbered(word_weights, choose_keywords(word_weights, corpus, labels))
+    sizes = np.bincount(labels, minlength=len(word_weights)).tolist()
+    topics = Topics.numbered(word_weights, choose_keywords(word_weights, corpus, labels), sizes)
+    topics = with_themes(topics, model.themes())
     settings = replace(settings, encoder=encoder.name)
     return Labeller(settings, Lexicon(sample.languages), vocabulary, model, topics)
 

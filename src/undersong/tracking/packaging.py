@@ -14,7 +14,13 @@ REQUIREMENTS = (
     "icu4py mlflow numpy pandas pyarrow regex safetensors scikit-learn scipy "
     "sentence-transformers simplemma stopwordsiso torch"
 )
-OUTPUTS = {"topic": "long", "name": "string", "confidence": "float", "status": "string"}
+OUTPUTS = {
+    "topic": "long",
+    "name": "string",
+    "confidence": "float",
+    "status": "string",
+    "theme": "long",
+}
 # An input schema would admit a list of texts or a table, but not both.
 SIGNATURE = ModelSignature(outputs=Schema([ColSpec(kind, name) for name, kind in OUTPUTS.items()]))
 

@@ -166,7 +166,8 @@ class Run:
     def log_summary(self, summary: Summary, history: Sequence[Mapping[str, float]]) -> None:
         feed, training, work, gate = summary.feed, summary.training, summary.work, summary.work.gate
         groups: dict[str, Mapping[str, Any]] = {
-            "": work.metrics | {"topics": summary.findings.topics},
+            "": work.metrics
+            | {"topics": summary.findings.topics, "themes": summary.findings.themes},
             "coverage_": {kind: training.coverage[kind] for kind in ("types", "tokens")},
             "rows_": asdict(feed.rows),
             "seconds_": {name: stage.seconds for name, stage in work.stages.items()},

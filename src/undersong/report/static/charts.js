@@ -3,7 +3,7 @@
 "use strict";
 document.documentElement.classList.add("live");
 
-const GROUPS = 10; // the colours --g0 to --g9
+const GROUPS = 30; // the colours --g0 to --g29
 const data = JSON.parse(document.getElementById("data").textContent);
 const one = (selector, within = document) => within.querySelector(selector);
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];

@@ -1,6 +1,7 @@
 // The morning report. Here a topic is its position in `data.ids`, which has the largest first.
 const { ids, names, timeline, points } = data;
-const BANDS = 18;
+const BANDS = 18; // with more topics than this, a band is a theme
+const FLAGGED_BANDS = 9;
 const MARKERS = { new: "star", rising: "triangle", fading: "inverted_triangle" };
 const count = (number) => number.toLocaleString("en");
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
@@ -122,20 +123,19 @@ function edge(levels, periods) {
   });
 }
 
-/** From the bottom: each group's largest topics and its rest, the flagged topics, and other posts. */
+/** From the bottom: each theme or its topics, the flagged topics, and other posts. */
 function chooseBands() {
   const { totals, posts } = timeline, colour = colours();
   const sum = (topics) => totals.map((_, period) => topics.reduce((sum, topic) => sum + posts[topic][period], 0));
   const own = (topic) => ({ topic, name: names[topic], posts: posts[topic], colour: colour[topic], node: topicLabel(topic) });
-  const [shown, smaller] = [flaggedFirst.slice(0, BANDS), flaggedFirst.slice(BANDS)];
-  const bands = range(GROUPS).flatMap((group) => {
-    const inGroup = (topic) => data.groups[topic] === group;
-    const largest = shown.filter((topic) => inGroup(topic) && !flagged(topic)).map(own);
-    const rest = smaller.filter(inGroup);
-    if (rest.length < 2) return [...largest, ...rest.map(own)];
-    const name = `${rest.length} more, such as ${names[rest[0]]}`;
-    const node = element("span", { className: `g${group} faint` }, name);
-    return [...largest, { name, posts: sum(rest), colour: shade(theme(`g${group}`), 255, 0.55), node }];
+  const shown = ids.length <= BANDS ? flaggedFirst : flaggedFirst.filter(flagged).slice(0, FLAGGED_BANDS);
+  const bands = data.themeNames.flatMap((themeName, place) => {
+    const members = range(ids.length).filter((topic) => data.themes[topic] === place);
+    const rest = members.filter((topic) => !shown.includes(topic));
+    if (!rest.length) return members.filter((topic) => !flagged(topic)).map(own);
+    const name = rest.length < members.length ? `${themeName} (the rest)` : themeName;
+    const group = `g${data.groups[rest[0]]}`;
+    return { name, posts: sum(rest), colour: theme(group), node: element("span", { className: group }, element("bdi", {}, name)) };
   });
   const counted = sum(range(ids.length));
   const others = {

@@ -1,7 +1,4 @@
-"""Bring a workspace of format 1 up to format 2.
-
-Every step can be done again, and the marker changes last, so a kill costs nothing.
-"""
+"""Format 2 keeps state, links and counts beside a result, and no quotes outside it."""
 
 from contextlib import suppress
 from itertools import pairwise
@@ -12,9 +9,8 @@ import pandas as pd
 import pyarrow as pa
 
 from undersong.core.errors import DamageError
-from undersong.core.progress import log
 from undersong.feeds.schema import LINK_COLUMNS, ROW_SCHEMA
-from undersong.store.atomic import new_file, read_json, remove, write_json
+from undersong.store.atomic import new_file, read_json, remove
 from undersong.store.erasure import (
     readable_results,
     remove_stages,
@@ -23,7 +19,7 @@ from undersong.store.erasure import (
 from undersong.store.result import QUOTELESS_REPORT, REPORT, Result, write_typed
 from undersong.store.state import Layout, Night, State
 from undersong.store.tombstones import Tombstones
-from undersong.store.workspace import FORMAT_VERSION, Workspace
+from undersong.store.workspace import Workspace
 from undersong.tables.database import database, load
 from undersong.tables.parts import Part, frames, with_column, write_parts
 from undersong.trends.counting import count_posts
@@ -39,8 +35,7 @@ ORDER BY row
 """
 
 
-def migrate(workspace: Workspace) -> None:
-    log.info("Upgrading the workspace to format %d.", FORMAT_VERSION)
+def complete_results(workspace: Workspace) -> None:
     remove_stages(workspace)
     remove(workspace.prefect_home / "storage")  # pickled errors, which may quote posts
     for copy in workspace.published.glob("copied-*"):  # what was left of a copied link
@@ -54,12 +49,15 @@ def migrate(workspace: Workspace) -> None:
             _add_files(result)
     for topics in workspace.mlflow_artifacts.glob("*/artifacts/topics.parquet"):
         _remove_quotes(topics)
+
+
+def catch_up(workspace: Workspace) -> None:
+    """With the deletions and digests that format 1 kept no track of."""
     if current := Result.current(workspace):
         with suppress(DamageError):
             _erase_known_deletions(workspace, current)
         if not workspace.announced.exists():
             workspace.announced.write_text(current.name)
-    write_json(workspace.marker, {"format_version": FORMAT_VERSION})
 
 
 def _state(result: Result, last_with_posts: str | None) -> State:
