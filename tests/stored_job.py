@@ -67,6 +67,20 @@ class StoredJob:
             pass
         return run
 
+    def themes(self, result=None):
+        """Each topic's, in a result whose tables must agree on them."""
+        result = result or self.workspace / "current"
+        posts, topics, themes = (
+            pd.read_parquet(result / f"{name}.parquet")
+            for name in ("assignments", "topics", "themes")
+        )
+        theme_of = dict(zip(topics.topic, topics.theme, strict=True))
+        assert list(posts.theme) == list(posts.topic.map(theme_of | {-1: -1}))
+        assert list(themes.theme) == sorted(set(topics.theme))
+        assert list(themes.posts) == [(posts.theme == theme).sum() for theme in themes.theme]
+        assert json.loads((result / "summary.json").read_text())["themes"] == len(themes)
+        return theme_of
+
     def labels(self):
         """Of the published result, which must be whole."""
         result = (self.workspace / "current").resolve()
@@ -77,7 +91,10 @@ class StoredJob:
         )
         assert len(posts) == summary["rows"]["posts"]
         assert topics.posts.sum() == summary["rows"]["assigned"] <= trends.posts.sum()
-        assert TopicModel.load(result / "model").predict(posts.text).tolist() == list(posts.topic)
+        labels = TopicModel.load(result / "model").assign(posts.text)
+        assert list(labels.topic) == list(posts.topic)
+        if (result / "themes.parquet").exists():
+            assert list(labels.theme) == list(posts.theme)
         assert (result / "report.html").read_text().rstrip().endswith("</html>")
         assert (ledger.name[0], ledger.shown_as[2], ledger.muted[3]) == (ANALYSTS_NAME, 1, True)
         return dict(zip(posts.id, posts.topic, strict=True)), list(ledger.topic)

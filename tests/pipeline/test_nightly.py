@@ -91,6 +91,7 @@ def test_a_backfill_keeps_ids_and_flags_the_story_that_starts(job):
     assert sorted(job.table("assignments").id) == FEED.id[DAY.between(3, 5)].tolist()
     assert summary["rows"]["read"] == summary["rows"]["posts"] + summary["rows"]["excluded"]
     assert summary["drift"]["id_retention"] > 0.95
+    assert {"off_topic_share", "champion_off_topic_share"} <= summary["drift"].keys()
     signals = {signal["topic"]: signal["signal"] for signal in summary["signals"]}
     assert (signals[job.topic_of("festival")], signals[job.topic_of("flood")]) == ("new", "fading")
     assert job.table("trends").date.nunique() == 4

@@ -38,6 +38,14 @@ def regretted(job):
     return post.text, job.folder / "gone.csv"
 
 
+def test_an_erasure_takes_the_post_out_of_its_theme(tmp_path):
+    job = StoredJob(tmp_path)
+    text, deletion = regretted(job)
+    erase(job, deletion)
+    assert not files_with(job.workspace, text)
+    assert all(map(job.themes, Workspace(job.workspace).result_folders()))
+
+
 def test_an_erasure_that_is_killed_at_any_step_loses_nothing_else_and_is_finished(
     tmp_path, monkeypatch
 ):

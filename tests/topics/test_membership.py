@@ -7,6 +7,7 @@ import pytest
 from published import week
 
 from undersong.models.base import BaseModel
+from undersong.nightly.gate import Contest
 from undersong.settings.model import ModelSettings
 from undersong.text.clean import clean
 
@@ -37,6 +38,7 @@ def test_a_text_that_fits_no_topic_is_off_topic_and_keeps_its_confidence(monkeyp
     labels = labeller_with(Strict).assign(TEXTS)
     assert list(labels.status) == ["assigned", "off_topic", "no_text", "no_known_words", "assigned"]
     assert list(labels.topic) == [1, -1, -1, -1, 2]
+    assert list(labels.theme == -1) == list(labels.topic == -1)
     assert list(labels.confidence) == [0.75, 0.125, 0, 0, 0.75]
     assert labels.name[1] == ""
 
@@ -46,6 +48,11 @@ def test_its_weights_are_zero_so_that_they_agree_with_its_topic():
     weights = labeller.transform(TEXTS)
     by_weight = np.where(weights.any(axis=1), weights.argmax(axis=1), -1)
     assert list(by_weight) == list(labeller.assign(TEXTS).topic)
+
+
+def test_the_texts_that_the_champion_finds_off_topic_are_drift():
+    contest = Contest.hold(labeller_with(ByLength), labeller_with(Strict), TEXTS.to_pylist())
+    assert contest.drift["champion_off_topic_share"] == 1 / 5
 
 
 def test_a_model_of_many_topics_is_given_few_texts_at_a_time(monkeypatch):
