@@ -53,6 +53,13 @@ def test_rising_fading_and_new_and_a_huge_story_makes_nothing_else_fade():
     assert flagged(today, earlier) == {0: "new", 5: "rising", 19: "fading"}
 
 
+def test_hundreds_of_small_topics_that_sway_a_little_are_no_feed_change():
+    chance = np.random.default_rng(0)
+    today, earlier = chance.poisson(3 * chance.gamma(8, 1 / 8, (2, 500)))
+    assert feed_change(today, earlier, today.sum(), np.array([earlier.sum()])) is None
+    assert "mix" in feed_change(np.sort(today), -np.sort(-earlier), 1500, np.array([1500]))
+
+
 def test_a_jump_in_volume_or_mix_is_a_feed_change_and_floods_nothing():
     days = np.full(3, USUAL.sum())
     assert "volume" in feed_change(2 * USUAL, 3 * USUAL, 2 * USUAL.sum(), days)

@@ -67,9 +67,17 @@ def feed_change(
     if today.any() and earlier.any():
         distance = np.abs(today / today.sum() - earlier / earlier.sum()).sum() / 2
         deviance = _deviance(today, earlier, today.sum() / earlier.sum()).sum()
-        if distance > MIX_DISTANCE and chdtrc(len(rest), deviance) < FALSE_ALARMS / 10:
+        is_far = distance > np.hypot(MIX_DISTANCE, _distance_by_chance(today, earlier))
+        if is_far and chdtrc(len(rest), deviance) < FALSE_ALARMS / 10:
             return f"The feed's mix changed: {distance:.0%} of its voices moved between topics."
     return None
+
+
+def _distance_by_chance(today: np.ndarray, earlier: np.ndarray) -> float:
+    """Two samples of one mix differ, and over hundreds of small topics they differ a lot."""
+    shares = (today + earlier) / (today + earlier).sum()
+    variances = shares * (1 - shares) * (1 / today.sum() + 1 / earlier.sum())
+    return float(np.sqrt(variances / (2 * np.pi)).sum())
 
 
 def _usual_odds(today: np.ndarray, earlier: np.ndarray) -> float:
