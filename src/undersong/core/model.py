@@ -51,7 +51,8 @@ class Model(Protocol):
 class Start:
     """What an earlier model makes of each text of a corpus."""
 
-    weights: np.ndarray
+    rows: np.ndarray
+    """Its topic's row, or -1."""
     is_new: np.ndarray
     """Whether the text appeared after that model was trained."""
 

@@ -1,9 +1,23 @@
-"""How many threads to compute on."""
+"""Use every core for jobs that spend their time outside Python."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 from joblib import cpu_count
-from threadpoolctl import threadpool_info
+from threadpoolctl import ThreadpoolController
+
+Item = TypeVar("Item")
+Output = TypeVar("Output")
 
 
-def thread_count() -> int:
-    """As many as NumPy uses, which follows `OMP_NUM_THREADS` and the cores that we may run on."""
-    return int(min([cpu_count(), *(pool["num_threads"] for pool in threadpool_info())]))
+def side_by_side(job: Callable[[Item], Output], items: Iterable[Item]) -> Iterator[Output]:
+    """Like `map`, on as many threads as NumPy would use, so `OMP_NUM_THREADS` holds here too."""
+    libraries = ThreadpoolController()
+    threads = min([cpu_count(), *(library["num_threads"] for library in libraries.info())])
+
+    def alone() -> None:  # OpenMP's limit is each thread's own
+        libraries.limit(limits=1, user_api="openmp")
+
+    with libraries.limit(limits=1), ThreadPoolExecutor(threads, initializer=alone) as pool:
+        yield from pool.map(job, items)

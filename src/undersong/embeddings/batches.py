@@ -23,5 +23,5 @@ def equal_lengths(lengths: Sequence[int], pieces_per_batch: int) -> list[np.ndar
 
 def in_order(batches: list[np.ndarray], vectors: Iterator[np.ndarray]) -> np.ndarray:
     """From the vectors of each batch to those of each text."""
-    done = np.concatenate([next(vectors) for _ in track(batches, "embedding")])
+    done = np.concatenate([it for _, it in zip(track(batches, "embedding"), vectors, strict=True)])
     return done[np.argsort(np.concatenate(batches))]

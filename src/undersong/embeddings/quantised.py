@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from undersong.core.threads import thread_count
+from undersong.core.threads import side_by_side
 from undersong.embeddings.batches import MAX_PIECES, equal_lengths, in_order
 from undersong.embeddings.checkpoint import TOKENIZER, WEIGHTS, Checkpoint
 from undersong.embeddings.layers import FAMILIES, build_layers
@@ -58,9 +57,8 @@ class QuantisedNetwork:
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
         pieces = [encoded.ids for encoded in self.tokenizer.encode_batch_fast(list(texts))]
         batches = equal_lengths(list(map(len, pieces)), PIECES_PER_BATCH)
-        with ThreadPoolExecutor(thread_count()) as pool:
-            done = pool.map(lambda rows: self._embed([pieces[row] for row in rows]), batches)
-            return in_order(batches, done)
+        done = side_by_side(lambda rows: self._embed([pieces[row] for row in rows]), batches)
+        return in_order(batches, done)
 
     def _embed(self, pieces: list[list[int]]) -> np.ndarray:
         length = len(pieces[0])

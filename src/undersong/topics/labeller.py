@@ -42,12 +42,7 @@ class Labeller:
     def assign(self, cleaned: pa.Array | pd.Series) -> pd.DataFrame:
         """`topic`, `name`, `confidence`, `status` and `theme` for each cleaned text."""
         distinct, positions = _distinct(cleaned)
-        best = np.full(len(distinct), NO_TOPIC)
-        confidence = np.zeros(len(distinct), dtype=np.float32)
-        is_recognised = np.zeros(len(distinct), dtype=bool)
-        for rows, corpus in self._recognised(distinct):
-            best[rows], confidence[rows] = self._membership(corpus)
-            is_recognised[rows] = True
+        best, confidence, is_recognised = self.place(distinct)
         reason = pc.if_else(pc.equal(distinct, ""), "no_text", "no_known_words")
         reason = pc.if_else(is_recognised, OFF_TOPIC, reason)
         status = pc.if_else(best == NO_TOPIC, reason, "assigned")
@@ -61,6 +56,16 @@ class Labeller:
                 "theme": np.array([*self.topics.themes, NO_TOPIC])[best[positions]],
             }
         )
+
+    def place(self, cleaned: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each text's row or -1, its confidence, and whether the model recognises it."""
+        best = np.full(len(cleaned), NO_TOPIC)
+        confidence = np.zeros(len(cleaned), dtype=np.float32)
+        is_recognised = np.zeros(len(cleaned), dtype=bool)
+        for rows, corpus in self._recognised(cleaned):
+            best[rows], confidence[rows] = self._membership(corpus)
+            is_recognised[rows] = True
+        return best, confidence, is_recognised
 
     def transform(self, cleaned: pa.Array | pd.Series) -> np.ndarray:
         """Texts x topics; all zeros for a text with no topic."""

@@ -122,6 +122,8 @@ def _described(topics: Topics) -> dict[str, Any]:
 def _upgrade_format_1(description: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
     """In place, with a line for each thing that format 2 changed."""
     description["topics"] = _described(_themed_by_words(description, arrays["word_weights"]))
+    if description["settings"]["model"] == "distilled":  # its table had a column for each topic
+        arrays[f"{STATE_PREFIX}codes"] = np.eye(len(arrays["word_weights"]), dtype=np.float32)
 
 
 def _themed_by_words(description: dict[str, Any], word_weights: np.ndarray) -> Topics:

@@ -33,7 +33,7 @@ class Earlier:
 
     def start_for(self, corpus: Corpus) -> Start:
         is_new = np.array([text in self.new_texts for text in corpus.texts])
-        return Start(self.labeller.transform(as_column(corpus.texts)), is_new)
+        return Start(self.labeller.place(as_column(corpus.texts))[0], is_new)
 
 
 def fit(cleaned: pa.Array, settings: ModelSettings) -> Labeller:

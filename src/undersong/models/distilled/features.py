@@ -13,6 +13,7 @@ from undersong.models.reducing.weights import inverse_frequencies, weigh_words
 
 MIN_USES = 2
 """A form or pair that is used once would grow the table, and only describe its own text."""
+MAX_PAIRS = 40_000
 BLOCK_WEIGHTS = (0.7, 0.7, 0.5)
 """Lemmas, words as written, and pairs. The ridge penalty holds a lighter block back more."""
 
@@ -34,7 +35,10 @@ class Features:
         pairs, pair_uses = np.unique(
             Spelling(words).read(corpus.words)[0].pairs()[1], return_counts=True
         )
-        unweighted = cls(words, corpus.entries[common], pairs[pair_uses >= MIN_USES], np.empty(0))
+        kept = np.argsort(-pair_uses, kind="stable")[
+            : min(np.sum(pair_uses >= MIN_USES), MAX_PAIRS)
+        ]
+        unweighted = cls(words, corpus.entries[common], np.sort(pairs[kept]), np.empty(0))
         idf = np.concatenate([inverse_frequencies(block) for block in unweighted._counts(corpus)])
         return replace(unweighted, idf=idf)
 

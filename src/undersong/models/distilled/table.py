@@ -3,6 +3,10 @@
 import numpy as np
 from scipy import sparse
 
+from undersong.core.threads import side_by_side
+
+COLUMNS_AT_ONCE = 16
+"""Few enough to stay in the processor's cache."""
 VECTOR_PENALTY = 3.0
 """More shrinks the start that word vectors give, and leaves more to the texts."""
 
@@ -24,17 +28,35 @@ def fit_table(
         sums = features[:, : len(word_vectors)] @ word_vectors
         scatter = sums.T @ sums + VECTOR_PENALTY * np.eye(sums.shape[1], dtype=np.float32)
         table[: len(word_vectors)] = word_vectors @ np.linalg.solve(scatter, sums.T @ targets)
-    used = np.unique(features.indices)
-    change, errors = _ridge(features[:, used], targets - features @ table, penalty, passes)
-    table[used] += change
-    return table, errors
+    return improve_table(table, features, targets, penalty, passes)
+
+
+def improve_table(
+    table: np.ndarray, features: sparse.csr_array, targets: np.ndarray, penalty: float, passes: int
+) -> tuple[np.ndarray, list[float]]:
+    """The same from any start, changes to which the penalty holds back."""
+    used, residual = np.unique(features.indices), targets - features @ table
+    features = features[:, used]
+    transposed = features.T.tocsr()
+    widths = range(COLUMNS_AT_ONCE, residual.shape[1], COLUMNS_AT_ONCE)
+    solved = side_by_side(
+        lambda columns: _ridge(features, transposed, columns.copy(), penalty, passes),
+        np.hsplit(residual, widths),
+    )
+    changes, errors = zip(*solved, strict=True)
+    table = table.copy()
+    table[used] += np.hstack(changes)
+    return table, (np.sum(errors, axis=0) / residual.size).tolist()
 
 
 def _ridge(
-    features: sparse.csr_array, residual: np.ndarray, penalty: float, passes: int
+    features: sparse.csr_array,
+    transposed: sparse.csr_array,
+    residual: np.ndarray,
+    penalty: float,
+    passes: int,
 ) -> tuple[np.ndarray, list[float]]:
     """Conjugate gradients, for all columns at once; nothing dense is texts x features."""
-    transposed = features.T.tocsr()
     direction = slope = transposed @ residual
     table, size, errors = np.zeros_like(direction), _dots(direction, direction), []
     for _ in range(passes):
@@ -47,7 +69,7 @@ def _ridge(
         slope = transposed @ residual - penalty * table
         size, previous = _dots(slope, slope), size
         direction = slope + size / previous * direction
-        errors.append(float(np.mean(residual**2)))
+        errors.append(float(np.vdot(residual, residual)))
     return table, errors
 
 

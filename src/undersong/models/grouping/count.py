@@ -27,7 +27,12 @@ def topic_count(features: np.ndarray, settings: ModelSettings) -> int:
     if isinstance(settings.n_topics, int):
         return settings.n_topics
     points = principal_components(features[:MAX_TEXTS].astype(np.float32), DIMENSIONS)
-    return count_in_graph(points, neighbour_walk(points), settings)
+    smoothed = smooth(points, neighbour_walk(points), SMOOTHING_STEPS)
+    most = int(SMALL_GROUPS * max(settings.granularity, 1))
+    count = min(most, max(len(points) // TEXTS_PER_GROUP, 2))
+    groups = small_groups(smoothed, count, settings.seed)
+    groups = merge(smoothed, groups, 2, KEEP_STORIES, MERGE_COST / settings.granularity)
+    return max(int(groups.max()) + 1, 2)
 
 
 def topic_count_from_words(words: sparse.csr_array, settings: ModelSettings) -> int:
@@ -37,19 +42,3 @@ def topic_count_from_words(words: sparse.csr_array, settings: ModelSettings) -> 
     size = min(SKETCH_DIMENSIONS, *words.shape)
     texts, strengths, _ = randomized_svd(normalize(words), size, random_state=settings.seed)
     return topic_count(normalize(texts * strengths), settings)
-
-
-def count_in_graph(points: np.ndarray, walk: sparse.csr_array, settings: ModelSettings) -> int:
-    """How many groups are left when joining any two would cost too much."""
-    smoothed = smooth(points, walk, SMOOTHING_STEPS)
-    most = min(
-        int(SMALL_GROUPS * max(settings.granularity, 1)), max(len(points) // TEXTS_PER_GROUP, 2)
-    )
-    groups = merge(
-        smoothed,
-        small_groups(smoothed, most, settings.seed),
-        2,
-        KEEP_STORIES,
-        MERGE_COST / settings.granularity,
-    )
-    return max(int(groups.max()) + 1, 2)

@@ -1,75 +1,60 @@
 """The neighbour graph, along which texts of one topic are drawn together."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
 
+from undersong.core.threads import side_by_side
 from undersong.models.grouping.vectors import scale_rows, unit
-
-if TYPE_CHECKING:  # it takes seconds to load, and a saved model that only labels needs no graph
-    import torch
 
 NEIGHBOURS = 12
 """More even out noise, and reach past the edge of a small topic."""
 TEXTS_PER_NEIGHBOUR = 20
 """A small corpus has small topics, which a text's neighbours must not outnumber."""
-CANDIDATES = 48
-"""The nearest by meaning, among which shared words decide. More cost time."""
-WORD_SHARE = 0.2
-"""More favours neighbours in the same words over those of the same meaning."""
-ROWS_PER_BLOCK = 512
+ROWS_PER_BLOCK = 256
 """Memory, against the number of matrix products."""
 MAX_LINKED_TO = 25_000
 """Neighbours are sought among this many shuffled texts, so that more texts cost in proportion."""
 WORD_NEIGHBOURS = 15
+STACKS = 16
 
 
-def neighbour_walk(vectors: np.ndarray, words: sparse.csr_array | None = None) -> sparse.csr_array:
-    """Texts x texts: one step of a random walk between neighbours."""
-    graph = neighbour_graph(vectors, words)
-    return scale_rows(graph, 1 / graph.sum(axis=1))
+def neighbour_walk(vectors: np.ndarray) -> sparse.csr_array:
+    return as_walk(neighbour_graph(vectors))
 
 
-def neighbour_graph(vectors: np.ndarray, words: sparse.csr_array | None = None) -> sparse.csr_array:
-    """Texts x texts: how many of two texts count the other as a neighbour.
-
-    Neighbours are near by cosine. Given unit TF-IDF rows, shared `words` decide among the nearest.
-    """
-    import torch
-
-    n_texts = len(vectors)
-    neighbours = _affordable(NEIGHBOURS, n_texts)
-    points = torch.from_numpy(unit(vectors).astype(np.float32))
-    chosen = []
-    for start in range(0, n_texts, ROWS_PER_BLOCK):
-        cosines = points[start : start + ROWS_PER_BLOCK] @ points[:MAX_LINKED_TO].T
-        closeness, candidates = _nearest(cosines, start, min(CANDIDATES, n_texts - 1))
-        if words is not None:
-            own = words[start : start + ROWS_PER_BLOCK][
-                np.repeat(np.arange(len(candidates)), candidates.shape[1])
-            ]
-            shared = (own * words[candidates.ravel()]).sum(axis=1).reshape(candidates.shape)
-            closeness = (1 - WORD_SHARE) * closeness + WORD_SHARE * shared
-        best = np.argsort(-closeness, axis=1, kind="stable")[:, :neighbours]
-        chosen.append(np.take_along_axis(candidates, best, axis=1))
-    targets = np.concatenate(chosen)
-    edges = _edges(np.ones(targets.shape, dtype=np.float32), targets)
-    return (edges + edges.T).tocsr()
+def neighbour_graph(vectors: np.ndarray) -> sparse.csr_array:
+    """Texts x texts: how many of two texts count the other as a neighbour, by cosine."""
+    return linking(nearest(vectors, NEIGHBOURS)[1], NEIGHBOURS)
 
 
 def shared_word_graph(words: sparse.csr_array) -> sparse.csr_array:
     """Texts x texts: a heat kernel between neighbours by their unit TF-IDF rows alone."""
-    import torch
-
-    n_texts, others = words.shape[0], words[:MAX_LINKED_TO].T.tocsr()
-    neighbours, blocks = _affordable(WORD_NEIGHBOURS, n_texts), []
-    for start in range(0, n_texts, ROWS_PER_BLOCK):
-        cosines = (words[start : start + ROWS_PER_BLOCK] @ others).toarray()
-        blocks.append(_nearest(torch.from_numpy(cosines), start, neighbours))
-    closeness, targets = map(np.concatenate, zip(*blocks, strict=True))
+    others, n_texts = words[:MAX_LINKED_TO].T.tocsr(), words.shape[0]
+    count = _affordable(WORD_NEIGHBOURS, n_texts)
+    closeness, targets = _closest(lambda rows: (words[rows] @ others).toarray(), n_texts, count)
     edges = _edges(np.exp(closeness - 1), targets)
     return edges.maximum(edges.T)
+
+
+def nearest(vectors: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each text's highest cosines, in order, and which other texts have them."""
+    points = unit(vectors).astype(np.float32)
+    others = points[:MAX_LINKED_TO].T
+    return _closest(lambda rows: points[rows] @ others, len(points), min(count, len(points) - 1))
+
+
+def linking(candidates: np.ndarray, neighbours: int) -> sparse.csr_array:
+    """Texts x texts: a link from each text to its first candidates, and back."""
+    targets = candidates[:, : _affordable(neighbours, len(candidates))]
+    edges = _edges(np.ones(targets.shape, dtype=np.float32), targets)
+    return (edges + edges.T).tocsr()
+
+
+def as_walk(graph: sparse.csr_array) -> sparse.csr_array:
+    """Texts x texts: one step of a random walk between neighbours."""
+    return scale_rows(graph, 1 / graph.sum(axis=1))
 
 
 def smooth(vectors: np.ndarray, walk: sparse.csr_array, steps: int) -> np.ndarray:
@@ -82,11 +67,34 @@ def _affordable(neighbours: int, n_texts: int) -> int:
     return min(neighbours, max(n_texts // TEXTS_PER_NEIGHBOUR, 2))
 
 
-def _nearest(cosines: "torch.Tensor", start: int, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The highest cosines of a block of texts from `start` on, and which other texts have them."""
-    cosines.diagonal(start).fill_(-2)
-    closeness, texts = cosines.topk(count)
-    return closeness.numpy(), texts.numpy()
+def _closest(
+    cosines_of: Callable[[slice], np.ndarray], n_texts: int, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    def of_block(start: int) -> tuple[np.ndarray, np.ndarray]:
+        cosines = cosines_of(slice(start, start + ROWS_PER_BLOCK))
+        np.fill_diagonal(cosines[:, start:], -2)
+        texts = _holding_largest(cosines, count)
+        order = np.argsort(-np.take_along_axis(cosines, texts, axis=1), axis=1)[:, :count]
+        texts = np.take_along_axis(texts, order, axis=1)
+        return np.take_along_axis(cosines, texts, axis=1), texts
+
+    blocks = side_by_side(of_block, range(0, n_texts, ROWS_PER_BLOCK))
+    closeness, texts = map(np.concatenate, zip(*blocks, strict=True))
+    return closeness, texts
+
+
+def _holding_largest(values: np.ndarray, count: int) -> np.ndarray:
+    """Some columns for each row, among which are its `count` largest.
+
+    The columns are stacked, and those are in the stacks with the largest tops: far fewer to sort.
+    """
+    rows, columns = values.shape
+    if (width := columns // STACKS) <= count:
+        return np.broadcast_to(np.arange(columns), values.shape)
+    tops = values[:, : width * STACKS].reshape(rows, STACKS, width).max(axis=1)
+    stacks = np.argpartition(tops, -count, axis=1)[:, -count:, None] + width * np.arange(STACKS)
+    rest = np.tile(np.arange(width * STACKS, columns), (rows, 1))
+    return np.hstack([stacks.reshape(rows, -1), rest])
 
 
 def _edges(weights: np.ndarray, targets: np.ndarray) -> sparse.csr_array:

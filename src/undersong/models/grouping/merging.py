@@ -1,5 +1,7 @@
 """Cut the texts into many small groups, then join the closest until topics are left."""
 
+from typing import Any
+
 import numpy as np
 
 from undersong.models.grouping.centres import kmeans_labels
@@ -25,7 +27,9 @@ def merge(
     shares, owner = sizes / sizes.sum(), np.arange(count)
 
     def costs_of(group: int) -> np.ndarray:
-        costs = merge_costs(centres, shares, group, size_power)
+        distances = ((centres - centres[group]) ** 2).sum(axis=1)
+        costs = merge_cost(distances, shares, shares[group], size_power)
+        costs[group] = np.inf
         return np.where(owner == np.arange(count), costs, np.inf)
 
     costs = np.array([costs_of(group) for group in range(count)])
@@ -41,11 +45,6 @@ def merge(
     return renumber(owner[labels])
 
 
-def merge_costs(
-    centres: np.ndarray, shares: np.ndarray, group: int, size_power: float
-) -> np.ndarray:
-    """Of joining `group` with each other group."""
-    moved = shares * shares[group] / (shares + shares[group])
-    costs = ((centres - centres[group]) ** 2).sum(axis=1) * moved**size_power
-    costs[group] = np.inf
-    return costs
+def merge_cost(distances: Any, shares: Any, other_shares: Any, size_power: float) -> np.ndarray:
+    """From the squared distances between groups, and their shares of the texts."""
+    return np.asarray(distances * (shares * other_shares / (shares + other_shares)) ** size_power)

@@ -26,6 +26,11 @@ def principal_components(rows: np.ndarray, count: int) -> np.ndarray:
     return centred @ np.ascontiguousarray(directions)
 
 
+def group_means(rows: np.ndarray, labels: np.ndarray, n_groups: int = 0) -> np.ndarray:
+    sizes = np.bincount(labels, minlength=n_groups).clip(1).astype(np.float32)
+    return np.asarray(group_sums(rows, labels, len(sizes)) / sizes[:, None])
+
+
 def group_sums(rows: Any, labels: np.ndarray, n_groups: int) -> Any:
     """Groups x columns, as dense or sparse as `rows`."""
     return one_hot(labels, n_groups).T.tocsr() @ rows

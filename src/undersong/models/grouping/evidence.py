@@ -1,4 +1,4 @@
-"""Move each text to the group that its meaning, its words and its neighbours agree on."""
+"""What is known about each text, and the group that its meaning, words and neighbours agree on."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,33 +7,50 @@ import numpy as np
 from scipy import sparse
 from scipy.special import entr
 
-from undersong.models.grouping.vectors import group_sums, one_hot, unit
+from undersong.models.grouping.graph import smooth
+from undersong.models.grouping.vectors import group_means, group_sums, one_hot, unit
 
 ROUNDS = 5
 SHRINKAGE = 0.1
 """More distrusts directions in which groups happen to be tight, and nears a plain cosine."""
-WORD_VOTE = 0.06
+WORD_VOTE = 0.025
 """Beside a cosine that counts once. Small, since log probabilities add up over a text's words."""
-NEIGHBOUR_VOTE = 0.35
+NEIGHBOUR_VOTE = 0.45
 """More makes a text follow its neighbours against its own meaning and words."""
 WORD_PRIOR = 0.1
 """More softens the penalty for a word that a group has never used."""
+SMOOTHED_DIMENSIONS = 96
+SMOOTHING_STEPS = 12
+"""More steps tighten topics, and blur small ones into their neighbours."""
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """What is known about each text."""
-
     vectors: np.ndarray
     """Centred, strongest dimension first."""
     words: sparse.csr_array
-    """One where a text holds a vocabulary word."""
-    walk: sparse.csr_array
+    """One where a text holds a word."""
+    near: sparse.csr_array
+    """A random walk's step to a text's few nearest neighbours."""
+    wide: sparse.csr_array
+    """The same with more neighbours, which even out noise and reach past a small topic's edge."""
 
-    def refine(self, labels: np.ndarray, stay: np.ndarray | float = 0) -> np.ndarray:
-        """`stay` is added to the votes. No group is emptied."""
-        for _ in range(ROUNDS):
-            moved = (self.votes(labels) + stay).argmax(axis=1)
+    def __len__(self) -> int:
+        return len(self.vectors)
+
+    @cached_property
+    def smoothed(self) -> np.ndarray:
+        """The vectors on which the cost of joining two groups is measured."""
+        return smooth(self.vectors[:, :SMOOTHED_DIMENSIONS].copy(), self.wide, SMOOTHING_STEPS)
+
+    def refine(
+        self, labels: np.ndarray, leaning: np.ndarray | float = 0, rounds: int = ROUNDS
+    ) -> np.ndarray:
+        """`leaning` is added to the votes. No group is emptied."""
+        for _ in range(rounds):
+            votes = self.votes(labels)
+            votes += leaning
+            moved = votes.argmax(axis=1)
             while (emptied := np.bincount(moved, minlength=labels.max() + 1)[labels] == 0).any():
                 moved[emptied] = labels[emptied]
             labels = moved
@@ -41,12 +58,11 @@ class Evidence:
 
     def votes(self, labels: np.ndarray) -> np.ndarray:
         """Texts x groups."""
-        neighbours = (self.walk @ one_hot(labels, labels.max() + 1)).toarray()
-        return (
-            self._by_meaning(labels)
-            + WORD_VOTE * self._by_words(labels)
-            + NEIGHBOUR_VOTE * neighbours
-        )
+        votes = self._by_meaning(labels)
+        votes += WORD_VOTE * self._by_words(labels)
+        neighbours = (self.near @ one_hot(labels, labels.max() + 1)).tocoo()
+        votes[neighbours.coords] += NEIGHBOUR_VOTE * neighbours.data
+        return votes
 
     def clarity(self, labels: np.ndarray) -> float:
         """What the groups tell about the words, per bit that it takes to name a group."""
@@ -60,8 +76,7 @@ class Evidence:
 
     def _by_meaning(self, labels: np.ndarray) -> np.ndarray:
         """The cosine to each group in discriminant space, where groups differ and texts do not."""
-        sizes = np.bincount(labels)
-        means = group_sums(self.vectors, labels, len(sizes)) / sizes[:, None]
+        sizes, means = np.bincount(labels), group_means(self.vectors, labels)
         within = self._scatter - (means.T * sizes) @ means
         within += (SHRINKAGE * self._scatter.diagonal().mean() + 1e-6) * np.eye(len(within))
         whitening = np.linalg.inv(np.linalg.cholesky(within)).T
@@ -71,7 +86,7 @@ class Evidence:
 
     def _by_words(self, labels: np.ndarray) -> np.ndarray:
         """Naive Bayes, in which no text vouches for itself."""
-        uses = group_sums(self.words, labels, labels.max() + 1).T.toarray()
+        uses = group_sums(self.words, labels, labels.max() + 1).T.toarray(order="C")
         overall = uses.sum(axis=1, keepdims=True)
         uses += WORD_PRIOR * (overall / overall.mean() + 1) / 2
         scores = self.words @ np.log(uses / uses.sum(axis=0))

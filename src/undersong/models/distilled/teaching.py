@@ -1,0 +1,96 @@
+"""From a corpus to evidence about its texts: what the teacher and the words say of each."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import randomized_svd
+
+from undersong.core.corpus import Corpus
+from undersong.core.model import Encoder
+from undersong.models.distilled.table import fit_table
+from undersong.models.grouping.evidence import Evidence
+from undersong.models.grouping.graph import as_walk, linking, nearest
+from undersong.models.grouping.vectors import principal_components, unit
+
+WORDS_PER_TEXT = 18
+"""The teacher's cost follows words. It reads so many for each text that the sample may hold."""
+MAX_TAUGHT_WORDS = 60
+MEANING_DIMENSIONS = 192
+TABLE_DIMENSIONS = 112
+PENALTY = 0.7
+"""More keeps the table nearer to the word vectors; less follows the taught texts."""
+PASSES = 10
+TABLE_SHARE = 0.5
+"""The table cannot hear a text's tone or form, so its guess is more about the subject."""
+WORDING_DIMENSIONS = 100
+WORDING_WEIGHT = 0.6
+"""More separates what the encoder thinks alike, and also one subject in different words."""
+CANDIDATES = 36
+"""The nearest by meaning, among which shared words decide. More cost time."""
+WORD_SHARE = 0.3
+"""More favours neighbours in the same words over those of the same meaning."""
+FEW_NEIGHBOURS, MANY_NEIGHBOURS = 6, 12
+
+
+def ask_teacher(corpus: Corpus, teacher: Encoder, sample: int) -> np.ndarray:
+    """The vectors of the first texts: all of a sample, unless they are long."""
+    cost = np.minimum(corpus.words.lengths[:sample], MAX_TAUGHT_WORDS) + 2  # two marks frame each
+    taught = np.searchsorted(np.cumsum(cost), WORDS_PER_TEXT * sample, side="right")
+    return teacher(corpus.texts[:taught])
+
+
+@dataclass(frozen=True)
+class Meanings:
+    table: np.ndarray
+    """Features x dimensions: its weighted sums imitate the teacher's vectors."""
+    vectors: np.ndarray
+    """Of each text: the teacher's where there is one, drawn towards the table's."""
+
+    @classmethod
+    def learn(
+        cls,
+        features: sparse.csr_array,
+        word_vectors: np.ndarray | None,
+        taught: np.ndarray,
+        is_held_out: np.ndarray,
+    ) -> Self:
+        # Not centred: what all of a feed's posts share is what a stranger lacks.
+        directions = np.linalg.eigh(taught.T @ taught).eigenvectors[:, ::-1]
+        taught = taught @ directions[:, :MEANING_DIMENSIONS].copy()
+        rows = np.flatnonzero(~is_held_out[: len(taught)])
+        targets = taught[rows, :TABLE_DIMENSIONS]
+        table = fit_table(features[rows], word_vectors, targets, PENALTY, PASSES)[0]
+        vectors = np.zeros((features.shape[0], taught.shape[1]), np.float32)
+        vectors[:, :TABLE_DIMENSIONS] = TABLE_SHARE * _directions(features @ table)
+        vectors[: len(taught)] += (1 - TABLE_SHARE) * _directions(taught)
+        return cls(table, unit(vectors))
+
+
+def gather_evidence(meaning: np.ndarray, blocks: list[sparse.csr_array], seed: int) -> Evidence:
+    """An encoder puts Drupal beside WordPress; the corpus's own wording tells them apart."""
+    lemmas, words, _ = blocks
+    left, strengths, _ = randomized_svd(
+        lemmas, min(WORDING_DIMENSIONS, *lemmas.shape), n_iter=2, random_state=seed
+    )
+    both = np.hstack([meaning, WORDING_WEIGHT * _directions(left * strengths)])
+    candidates = _neighbours(meaning, words)
+    return Evidence(
+        principal_components(both.astype(np.float32), MEANING_DIMENSIONS),
+        sparse.hstack([lemmas, words], format="csr").sign(),
+        as_walk(linking(candidates, FEW_NEIGHBOURS)),
+        as_walk(linking(candidates, MANY_NEIGHBOURS)),
+    )
+
+
+def _neighbours(meaning: np.ndarray, words: sparse.csr_array) -> np.ndarray:
+    """Nearest first."""
+    closeness, candidates = nearest(meaning, CANDIDATES)
+    shared = np.stack([(words * words[others]).sum(axis=1) for others in candidates.T], axis=1)
+    order = np.argsort(-(1 - WORD_SHARE) * closeness - WORD_SHARE * shared, axis=1, kind="stable")
+    return np.take_along_axis(candidates, order, axis=1)
+
+
+def _directions(vectors: np.ndarray) -> np.ndarray:
+    return unit(vectors - vectors.mean(axis=0))

@@ -1,0 +1,98 @@
+"""Split and join yesterday's topics, within a night's allowance of moved texts."""
+
+import numpy as np
+from sklearn.metrics import euclidean_distances
+
+from undersong.models.grouping.evidence import Evidence
+from undersong.models.grouping.levels import same_subject, topic_cost
+from undersong.models.grouping.merging import KEEP_STORIES, merge_cost
+from undersong.models.grouping.vectors import group_sums, unit
+from undersong.settings.model import MAX_TOPICS, ModelSettings
+
+MIN_TEXTS = 5
+"""The smallest topic: fewer notices a story sooner, and keeps more accidents."""
+# As multiples of the cost at which a fresh fit stops merging. The gap keeps topics from flickering.
+SPLIT_ABOVE, MERGE_BELOW = 1.05, 0.5
+SUBJECT_GAP = 0.04
+"""The same gap, on either side of the cosine at which two topics are one subject."""
+MAX_MOVED = 0.015
+"""The share of old texts that one night's splits and merges may move."""
+APART = 0.7
+"""The squared distance at which a story stands alone, however small it is."""
+MOST_OF_A_TOPIC = 0.6
+
+
+class Editor:
+    def __init__(
+        self, evidence: Evidence, labels: np.ndarray, is_old: np.ndarray, settings: ModelSettings
+    ) -> None:
+        self.points, self.labels, self.is_old = evidence.smoothed, labels.copy(), is_old
+        self._usual_cost, self._same = topic_cost(evidence, settings), same_subject(settings)
+        self._allowance = max(MAX_MOVED * is_old.sum(), MIN_TEXTS)
+        # Each text's part in its group's sums, which then follow the edits at little cost.
+        self._parts = np.column_stack([np.ones(len(labels)), is_old, self.points, evidence.vectors])
+        self._sums = group_sums(self._parts, labels, labels.max() + 1)
+
+    def worth(self, members: np.ndarray) -> float:
+        """The gain of splitting off these texts, for each old one that it moves."""
+        return self._separation(members)[0] / (self.is_old[members].sum() + MIN_TEXTS)
+
+    def split_off(self, members: np.ndarray, is_burst: bool = False) -> bool:
+        gain, distance = self._separation(members)
+        is_worthwhile = gain > SPLIT_ABOVE or (is_burst and distance > APART)
+        if not is_worthwhile or len(self._sums) >= MAX_TOPICS:
+            return False
+        if not self._may_move(self.is_old[members].sum()):
+            return False
+        self._sums = self._without(members)
+        self.labels[members] = len(self._sums) - 1
+        return True
+
+    def join_close_groups(self) -> None:
+        """The plainest cases first. One that would move too many texts waits for a later night."""
+        live = np.flatnonzero(self._sums[:, 0] > 0)
+        costs, distances, cosines = self._compare(self._sums[live], self._sums[live])
+        is_close = (costs < MERGE_BELOW) & (distances <= APART)
+        pairs = np.argwhere(np.triu(is_close | (cosines > self._same + SUBJECT_GAP), 1))
+        changed: set[int] = set()
+        for pair in live[pairs[np.argsort(-cosines[tuple(pairs.T)], kind="stable")]]:
+            joined, kept = sorted(pair, key=lambda group: self._sums[group, 1])
+            is_free = changed.isdisjoint(pair) and len(live) - len(changed) // 2 > 2
+            if is_free and self._may_move(self._sums[joined, 1]):
+                self.labels[self.labels == joined] = kept
+                changed.update(pair)
+
+    def _separation(self, members: np.ndarray) -> tuple[float, float]:
+        """With these texts apart: the cost of merging them back, and how far they stand."""
+        sums = self._without(members)
+        # A topic is what its old texts are about, however many new ones were filed under it.
+        is_taken = sums[:-1, 1] < (1 - MOST_OF_A_TOPIC) * self._sums[:, 1]
+        is_taken |= sums[:-1, 0] < 1
+        if len(members) < MIN_TEXTS or is_taken[self.labels[members]].mean() > 0.3:
+            return 0, 0  # they are an existing topic
+        costs, distances, cosines = self._compare(sums[-1:], sums[:-1][sums[:-1, 0] > 0])
+        if cosines.max() > self._same - SUBJECT_GAP:
+            return 0, 0
+        return costs.min(), distances.min()
+
+    def _without(self, members: np.ndarray) -> np.ndarray:
+        """The groups' sums, were these texts the last group."""
+        taken = group_sums(self._parts[members], self.labels[members], len(self._sums))
+        return np.vstack([self._sums - taken, taken.sum(axis=0)])
+
+    def _compare(self, some: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, ...]:
+        """From groups' sums: a merge's cost over the usual limit, squared distance, and cosine."""
+        (shares, points, vectors), (their_shares, their_points, their_vectors) = (
+            (sizes / len(self.labels), points / sizes, unit(vectors))
+            for sizes, _, points, vectors in (
+                np.hsplit(sums, [1, 2, 2 + self.points.shape[1]]) for sums in (some, others)
+            )
+        )
+        distances = euclidean_distances(points, their_points, squared=True)
+        costs = merge_cost(distances, shares, their_shares.T, KEEP_STORIES)
+        return costs / self._usual_cost, distances, vectors @ their_vectors.T
+
+    def _may_move(self, old_texts: float) -> bool:
+        if is_allowed := old_texts <= self._allowance:
+            self._allowance -= old_texts
+        return bool(is_allowed)
