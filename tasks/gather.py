@@ -22,7 +22,9 @@ from undersong.store.erasure import learn_deletions
 from undersong.store.stages import Notes, Stage, Stages
 from undersong.tables.parts import Part, parts_of, regroup, write_parts
 from undersong.tasks.stage import plain_task, stage
+from undersong.text.clean import as_column
 from undersong.text.clean import clean as clean_texts
+from undersong.text.hashtags import find_hashtags
 from undersong.text.sample import training_texts
 from undersong.trends.window import Window, count_days
 
@@ -72,7 +74,11 @@ def clean(out: Path, validated: Stage) -> Notes:
     """Clean every post, and choose the distinct texts that will be trained on."""
     list(spread(partial(clean_part, out), track(parts_of(validated / "posts"), "cleaning")))
     texts = training_texts(part.read()["cleaned"] for part in parts_of(out / "cleaned"))
-    pq.write_table(pa.table({"text": pa.array(texts, pa.large_string())}), out / "texts.parquet")
+    posts = parts_of(validated / "posts", out / "cleaned")
+    tables = (part.read(["text", "cleaned"]) for part in posts)
+    hashtags = find_hashtags(texts, ((table["text"], table["cleaned"]) for table in tables))
+    chosen = pa.table({"text": as_column(texts), "hashtags": as_column(hashtags)})
+    pq.write_table(chosen, out / "texts.parquet")
     return {"training_texts": len(texts)}
 
 
@@ -85,5 +91,12 @@ def cleaned_posts(stages: Stages) -> list[Part]:
 
 
 def read_texts(stages: Stages) -> list[str]:
-    texts: list[str] = pq.read_table(stages["clean"] / "texts.parquet")["text"].to_pylist()
-    return texts
+    return _read_chosen(stages, "text")
+
+
+def read_hashtags(stages: Stages) -> list[str]:
+    return _read_chosen(stages, "hashtags")
+
+
+def _read_chosen(stages: Stages, column: str) -> list[str]:
+    return list(pq.read_table(stages["clean"] / "texts.parquet", columns=[column])[0].to_pylist())

@@ -1,5 +1,6 @@
 """From the chosen texts to words and their vectors: all that any model needs to train."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -16,8 +17,9 @@ from undersong.embeddings.memory import recall, remember, vector_column, vector_
 from undersong.feeds.schema import POST_COLUMNS
 from undersong.settings.model import ModelSettings
 from undersong.store.stages import Notes, Stage, Stages
-from undersong.tasks.gather import cleaned_posts, read_texts
+from undersong.tasks.gather import cleaned_posts, read_hashtags, read_texts
 from undersong.tasks.stage import stage
+from undersong.text.lexicon import Lexicon
 from undersong.text.sample import Sample
 from undersong.topics.training import choose_words, encoder_for
 
@@ -28,13 +30,15 @@ NO_COVERAGE: Notes = {"source": "none", "types": None, "tokens": None, "missing"
 def lemmatise(out: Path, stages: Stages, language: str, contract: Path) -> Notes:
     """If the cleaned posts are fit to train on, split the chosen texts into words and lemmas."""
     results = require(check_parts(cleaned_posts(stages), [*POST_COLUMNS, "cleaned"], contract))
-    sample = Sample.of(read_texts(stages), language)
+    sample = Sample.of(read_texts(stages), read_hashtags(stages), language)
     word_ids = pa.LargeListArray.from_arrays(sample.words.offsets, sample.words.ids)
     pq.write_table(pa.table({"word_ids": word_ids}), out / "tokens.parquet")
     pq.write_table(
         pa.table({"word": sample.words.words, "lemma": sample.lemmas}), out / "words.parquet"
     )
-    return {"languages": sample.languages, "contracts": results}
+    (out / "lexicon.json").write_text(json.dumps(sample.lexicon.description()))
+    shares = [sample.language_shares[code] for code in sample.lexicon.languages]
+    return {"languages": sample.lexicon.languages, "shares": shares, "contracts": results}
 
 
 @stage
@@ -80,7 +84,10 @@ def read_sample(stages: Stages) -> Sample:
     words = pq.read_table(lemmatised / "words.parquet").to_pydict()
     word_ids = pq.read_table(lemmatised / "tokens.parquet")["word_ids"].combine_chunks()
     tokens = Tokens(np.array(word_ids.flatten()), np.array(word_ids.offsets), words["word"])
-    return Sample(lemmatised.notes["languages"], read_texts(stages), tokens, words["lemma"])
+    lexicon = Lexicon(**json.loads((lemmatised / "lexicon.json").read_text()))
+    shares = dict(zip(lexicon.languages, lemmatised.notes["shares"], strict=True))
+    texts, hashtags = read_texts(stages), read_hashtags(stages)
+    return Sample(shares, lexicon, texts, hashtags, tokens, words["lemma"])
 
 
 def read_vocabulary(embedded: Stage) -> tuple[Vocabulary, WordVectors]:

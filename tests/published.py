@@ -15,9 +15,8 @@ from undersong.report.morning import write_reports
 from undersong.store.posts import Tally
 from undersong.store.result import Result
 from undersong.text.clean import clean
-from undersong.text.lexicon import Lexicon
+from undersong.text.hashtags import Hashtags
 from undersong.text.sample import draw_sample
-from undersong.text.vocabulary import build_vocabulary
 from undersong.topics.examples import choose_examples
 from undersong.topics.keywords import choose_keywords
 from undersong.topics.labeller import Labeller
@@ -36,15 +35,16 @@ def week():
     """
     feed = synthetic_feed(1500, days=7).rename(columns={"created_at": "time"})
     sample = draw_sample(clean(feed.text), "en")
-    vocabulary = build_vocabulary(sample.words, sample.lemmas)
-    labeller = Labeller(None, Lexicon(["en"]), vocabulary, None, None)
+    vocabulary = sample.vocabulary()
+    labeller = Labeller(None, sample.lexicon, vocabulary, None, None)
     planted = pd.factorize(feed.label)[0]
     corpus, labels = (
         labeller.corpus(clean(feed.text[planted >= 0]).to_pylist()),
         planted[planted >= 0],
     )
     weights = group_words(corpus.lemmas, labels, 15)
-    topics = Topics.numbered(weights, choose_keywords(weights, corpus, labels))
+    untagged = Hashtags.of(corpus, [""] * len(corpus), sample.lexicon)
+    topics = Topics.numbered(weights, choose_keywords(weights, corpus, labels, untagged))
     posts = feed.assign(
         topic=planted,
         confidence=np.random.default_rng(0).random(len(feed)),

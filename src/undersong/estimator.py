@@ -19,7 +19,7 @@ from undersong.metrics.coherence import npmi
 from undersong.models.effects import idle_settings
 from undersong.settings.model import ModelSettings
 from undersong.settings.schema import settings_of
-from undersong.text.clean import clean
+from undersong.text.clean import as_column, clean
 from undersong.topics import storage, training
 from undersong.topics.labeller import Labeller
 
@@ -67,8 +67,8 @@ class TopicModel(TransformerMixin, BaseEstimator):
     def fit(self, texts: Texts, y: object = None) -> Self:
         """Learn topics. `y` is there for scikit-learn, and is never read."""
         settings = self._settings()
-        cleaned = clean(texts)
-        labeller = training.fit(cleaned, settings)
+        cleaned = clean(posts := as_column(texts))
+        labeller = training.fit(posts, cleaned, settings)
         self.labels_ = labeller.assign(cleaned)["topic"].to_numpy(copy=True)
         return self._adopt(labeller, labeller.count_posts(self.labels_))
 

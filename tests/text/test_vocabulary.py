@@ -14,8 +14,8 @@ from undersong.text.vocabulary import build_corpus, build_vocabulary
 
 def prepare(texts):
     words = tokenize(texts)
-    lemmas = Lexicon(["en"]).lemmas(words.words)
-    return build_corpus(texts, words, lemmas, build_vocabulary(words, lemmas))
+    lemmas = (lexicon := Lexicon(["en"])).lemmas(words.words)
+    return build_corpus(texts, words, lemmas, build_vocabulary(words, lemmas), lexicon)
 
 
 def test_lemmas_keep_word_order_and_lose_stop_words():

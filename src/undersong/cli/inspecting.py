@@ -41,7 +41,7 @@ def inspect_files(inputs: Sequence[str], config: Config) -> dict[str, Any]:
         "broken_rules": [f"{c.rule} ({c.finding})" for c in checks if not c.passed],
         "changed_columns": _changed_columns(files, config),
         "period": survey.period(),
-        "languages": find_languages(texts, config.model.language),
+        "languages": list(find_languages(texts, config.model.language)),
         "sample": survey.sample[:ROWS_SHOWN],
     }
 

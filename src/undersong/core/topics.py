@@ -8,6 +8,7 @@ from typing import NewType, Self
 import numpy as np
 
 WORDS_IN_NAME = 3
+MIN_STEM = 4
 
 Row = NewType("Row", int)
 """A topic's position in one model. It means nothing in tomorrow's."""
@@ -40,13 +41,26 @@ def name_from(keywords: list[str]) -> str:
 
 
 def top_word_ids(word_weights: np.ndarray, n: int) -> np.ndarray:
-    """Topics x n, heaviest first."""
-    return np.argsort(-word_weights, axis=1, kind="stable")[:, :n]
+    """Topics x n, heaviest first. Of equal words, the commoner comes first."""
+    top = np.empty((len(word_weights), min(n, word_weights.shape[1])), np.intp)
+    for ids, row in zip(top, word_weights, strict=True):
+        ids[:] = heaviest(row, n)
+    return top
+
+
+def heaviest(weights: np.ndarray, n: int) -> np.ndarray:
+    """The start of a stable descending argsort, without sorting the rest."""
+    if not 0 < n < len(weights):
+        return np.argsort(-weights, kind="stable")[:n]
+    limit = -np.partition(-weights, n - 1)[n - 1]
+    above = np.flatnonzero(weights > limit)
+    level = np.flatnonzero(~(weights > limit) & ~(weights < limit))[: n - len(above)]
+    return np.concatenate([above[np.argsort(-weights[above], kind="stable")], level])
 
 
 def same_stem(first: str, second: str) -> bool:
     """Forms that a dictionary keeps apart and a reader does not: book, booking; thank, thanks."""
     shared = sum(takewhile(bool, map(eq, first, second)))
     short, long = sorted([len(first), len(second)])
-    has_ending = shared == short >= 4 and long - shared <= 3 and (first + second).isalpha()
+    has_ending = shared == short >= MIN_STEM and long - shared <= 3 and (first + second).isalpha()
     return has_ending or (shared >= 6 and short - shared <= 2)

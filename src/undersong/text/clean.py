@@ -34,15 +34,18 @@ _HASHTAG_JOINT = re.compile(r"_+|(?<=[a-z]{2})(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-
 
 def clean(texts: Iterable[str | None]) -> pa.Array:
     """Posts without links, mentions, repost prefixes, markup or emoji; "" if nothing is left."""
-    cleaned = as_column(texts)
-    cleaned = _where(cleaned, "<", _strip_markup)
-    cleaned = _where(cleaned, "&", _each(_decode_entities))
-    cleaned = _where(cleaned, r"[^ -~]", _simplify_characters)
-    cleaned = pc.replace_substring_regex(cleaned, f"{_REPOST_PREFIX}|{_LINK}", " ")
-    cleaned = pc.replace_substring_regex(cleaned, _MENTION_OR_EMAIL, " ")
-    cleaned = _where(cleaned, "#", _each(_split_hashtags))
+    cleaned = _where(prose(as_column(texts)), "#", _each(_split_hashtags))
     cleaned = pc.utf8_trim_whitespace(pc.replace_substring_regex(cleaned, "  +", " "))
     return pc.if_else(pc.match_substring_regex(cleaned, r"[\pL\pN]"), cleaned, "")
+
+
+def prose(posts: pa.Array) -> pa.Array:
+    """What people wrote, with its hashtags still whole."""
+    posts = _where(posts, "<", _strip_markup)
+    posts = _where(posts, "&", _each(_decode_entities))
+    posts = _where(posts, r"[^ -~]", _simplify_characters)
+    posts = pc.replace_substring_regex(posts, f"{_REPOST_PREFIX}|{_LINK}", " ")
+    return pc.replace_substring_regex(posts, _MENTION_OR_EMAIL, " ")
 
 
 def as_column(texts: Iterable[str | None]) -> pa.Array:

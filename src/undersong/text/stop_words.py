@@ -1,7 +1,14 @@
 """Words that never make a keyword."""
 
-import stopwordsiso
+from collections.abc import Iterable, Sequence
+from functools import cache
 
+import simplemma
+import stopwordsiso
+from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+MAX_ENDING = 2
+"""A prefix or a longer ending may make a content word of a stop word."""
 # The usual English lists hold words that feeds are about: bill, call, fire, help, home, website.
 _ENGLISH = """
 a about above across actually after again against ago ah all almost along already also although
@@ -25,7 +32,56 @@ ain't aren't can't couldn't didn't doesn't don't hadn't hasn't haven't he'd he'l
 isn't it'd it'll she'd she'll shouldn't they'd they'll they're they've wasn't we'd we'll we're we've
 weren't won't wouldn't y'all you'd you'll you're you've
 """
+# So do other languages' lists: the Russian one has Russia, Moscow, war, money, water and child.
+_SUBJECTS = """
+белый вода война вопрос глаз голова голос город дверь деньги дом дорога друг душа жена женщина жизнь
+земля книга комната лицо мать машина мир мира москва народ нога ночь окно отец плечо пол работа
+работать ребенок россия рука русский свет сила советский стол страна улица
+gott mann mensch menschen ordnung recht rechte startseite suche uhr
+acuerdo cuenta empleo estados final pais trabajar trabajo valor verdad
+"""
 
 
-def stop_words(language: str) -> set[str]:
+def published_stop_words(language: str) -> set[str]:
     return set(_ENGLISH.split()) if language == "en" else stopwordsiso.stopwords(language)
+
+
+@cache
+def usual_stop_words(language: str) -> frozenset[str]:
+    return frozenset(published_stop_words(language) - set(_SUBJECTS.split()))
+
+
+def choose_stop_words(languages: Sequence[str], words: Iterable[str]) -> dict[str, set[str]]:
+    """What to drop from the texts of each language of a feed that writes `words`.
+
+    Posts quote other languages, so their stop words go too, unless this one has the same word.
+    English is quoted so much that other dictionaries have its "the" and "of", which always go.
+    """
+    spelt = [word for word in words if word.isalpha()]
+    own = {code: _with_forms(code, spelt) for code in languages}
+    every, english = set().union(*own.values()), own.get("en", set())
+    return {
+        code: own[code]
+        | english
+        | {word for word in every - own[code] if not is_word_of(word, code)}
+        for code in languages
+    }
+
+
+def is_word_of(word: str, language: str) -> bool:
+    in_dictionary = language in SUPPORTED_LANGUAGES and simplemma.is_known(word, language)
+    return in_dictionary or word in usual_stop_words(language)
+
+
+def _with_forms(language: str, words: Iterable[str]) -> set[str]:
+    """The English list has every form, while the others have a few of a pronoun's dozen."""
+    listed = usual_stop_words(language)
+    if language == "en" or language not in SUPPORTED_LANGUAGES:
+        return set(listed)
+    lemmas = {word: simplemma.lemmatize(word, language).lower() for word in words}
+    forms = {
+        word
+        for word, lemma in lemmas.items()
+        if lemma in listed and word[0] == lemma[0] and len(word) - len(lemma) <= MAX_ENDING
+    }
+    return forms.difference(_SUBJECTS.split()).union(listed)

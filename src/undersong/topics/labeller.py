@@ -17,7 +17,6 @@ from undersong.core.vocabulary import Vocabulary
 from undersong.settings.model import ModelSettings
 from undersong.text.clean import as_column
 from undersong.text.lexicon import Lexicon
-from undersong.text.tokens import tokenize
 from undersong.text.vocabulary import build_corpus
 from undersong.topics.keywords import KEYWORDS
 
@@ -34,8 +33,9 @@ class Labeller:
     topics: Topics
 
     def corpus(self, cleaned: Sequence[str]) -> Corpus:
-        words = tokenize(cleaned)
-        return build_corpus(cleaned, words, self.lexicon.lemmas(words.words), self.vocabulary)
+        words = self.lexicon.tokenize(cleaned)
+        lemmas = self.lexicon.lemmas(words.words)
+        return build_corpus(cleaned, words, lemmas, self.vocabulary, self.lexicon)
 
     def assign(self, cleaned: pa.Array | pd.Series) -> pd.DataFrame:
         """`topic`, `name`, `confidence` and `status` for each cleaned text."""

@@ -17,9 +17,10 @@ from undersong.embeddings.encoder import SentenceEncoder
 from undersong.models import catalog
 from undersong.settings.model import ModelSettings
 from undersong.text.lexicon import Lexicon
+from undersong.text.stop_words import published_stop_words
 from undersong.topics.labeller import Labeller
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DESCRIPTION, ARRAYS = "model.json", "arrays.safetensors"
 REMEDY = "If a workspace published it, that workspace's next run restores it."
 STATE_PREFIX = "state."
@@ -38,7 +39,7 @@ def save(labeller: Labeller, posts_per_topic: list[int], folder: Path) -> None:
         "format_version": FORMAT_VERSION,
         "arrays_sha256": hashlib.sha256(content).hexdigest(),
         "settings": asdict(labeller.settings),
-        "languages": labeller.lexicon.languages,
+        "lexicon": labeller.lexicon.description(),
         "topics": {key: getattr(labeller.topics, key) for key in ("ids", "names", "keywords")},
         "posts": posts_per_topic,
         "history": labeller.model.history,
@@ -58,6 +59,8 @@ def save(labeller: Labeller, posts_per_topic: list[int], folder: Path) -> None:
 def load(folder: Path, device: str = "auto") -> tuple[Labeller, list[int]]:
     """The model, and how many of its training posts each topic had."""
     description, arrays = _read(folder.resolve())  # `current` may switch between the two files
+    if description["format_version"] == 1:
+        description = _upgrade_format_1(description)
     settings = ModelSettings(**description["settings"] | {"device": device})
     model = catalog.create(settings, SentenceEncoder(settings.encoder, device))
     topics = Topics(arrays.pop("word_weights"), **description["topics"])
@@ -67,7 +70,7 @@ def load(folder: Path, device: str = "auto") -> tuple[Labeller, list[int]]:
     )
     model.history = description["history"]
     vocabulary = Vocabulary(**description["vocabulary"])
-    labeller = Labeller(settings, Lexicon(description["languages"]), vocabulary, model, topics)
+    labeller = Labeller(settings, Lexicon(**description["lexicon"]), vocabulary, model, topics)
     return labeller, description["posts"]
 
 
@@ -84,6 +87,13 @@ def load_once(folder: Path, device: str) -> Labeller:
 @lru_cache(1)
 def _load_latest(folder: Path, device: str, written: int) -> Labeller:
     return load(folder, device)[0]
+
+
+def _upgrade_format_1(description: dict[str, Any]) -> dict[str, Any]:
+    """It had no words or lemmas of its own, and dropped all stop words from every text."""
+    languages = description["languages"]
+    stop_words = dict.fromkeys(languages, set().union(*map(published_stop_words, languages)))
+    return description | {"lexicon": {"languages": languages, "stop_words": stop_words}}
 
 
 def _read(folder: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:

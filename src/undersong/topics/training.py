@@ -15,11 +15,12 @@ from undersong.models import catalog
 from undersong.models.grouping.describe import group_words
 from undersong.settings.model import ModelSettings
 from undersong.text.clean import as_column
-from undersong.text.lexicon import Lexicon
 from undersong.text.sample import Sample, draw_sample, require_texts
-from undersong.text.vocabulary import build_vocabulary
 from undersong.topics.keywords import choose_keywords
 from undersong.topics.labeller import Labeller
+
+TAUGHT_SHARE = 0.05
+"""A rarer language has its lemmas and stop words, but no say in the choice of encoder."""
 
 
 @dataclass(frozen=True)
@@ -34,21 +35,23 @@ class Earlier:
         return Start(self.labeller.transform(as_column(corpus.texts)), is_new)
 
 
-def fit(cleaned: pa.Array, settings: ModelSettings) -> Labeller:
+def fit(posts: pa.Array, cleaned: pa.Array, settings: ModelSettings) -> Labeller:
     with_vectors = _has_pretrained_table(settings)
-    sample = draw_sample(cleaned, settings.language)
+    sample = draw_sample(cleaned, settings.language, posts)
     encoder = encoder_for(sample, settings)
     return train(sample, *choose_words(sample, settings, encoder, with_vectors), settings, encoder)
 
 
 def encoder_for(sample: Sample, settings: ModelSettings) -> SentenceEncoder:
-    return SentenceEncoder(choose_encoder(settings.encoder, sample.languages), settings.device)
+    shares = sample.language_shares
+    languages = [code for code in shares if shares[code] >= min(TAUGHT_SHARE, max(shares.values()))]
+    return SentenceEncoder(choose_encoder(settings.encoder, languages), settings.device)
 
 
 def choose_words(
     sample: Sample, settings: ModelSettings, encoder: SentenceEncoder, with_vectors: bool
 ) -> tuple[Vocabulary, WordVectors]:
-    vocabulary = build_vocabulary(sample.words, sample.lemmas)
+    vocabulary = sample.vocabulary()
     if with_vectors:
         lemmas = sample.corpus(vocabulary).lemmas
         return vocabulary, load_vectors(settings, vocabulary, lemmas, encoder)
@@ -86,9 +89,10 @@ def train(
     word_weights = model.topic_words()
     if word_weights is None:
         word_weights = group_words(corpus.lemmas, labels, weights.shape[1])
-    topics = Topics.numbered(word_weights, choose_keywords(word_weights, corpus, labels))
+    keywords = choose_keywords(word_weights, corpus, labels, sample.hashtags_in(corpus))
+    topics = Topics.numbered(word_weights, keywords)
     settings = replace(settings, encoder=encoder.name)
-    return Labeller(settings, Lexicon(sample.languages), vocabulary, model, topics)
+    return Labeller(settings, sample.lexicon, vocabulary, model, topics)
 
 
 def _has_pretrained_table(settings: ModelSettings) -> bool:
