@@ -91,6 +91,8 @@ def test_the_flow_publishes_what_the_estimator_finds(first, feed, fitted, worksp
     assert assignments.id.tolist() == feed.id.tolist()
     assert assignments.topic.tolist() == fitted.labels_.tolist()
     assert topics.name.tolist() == fitted.topics_.name.tolist()
+    assert topics.keywords.map(list).tolist() == fitted.topics_.keywords.tolist()
+    assert topics.keywords.explode().str.startswith("#").any()
     assert trends.groupby("topic").posts.sum().tolist() == topics.posts.tolist()
     assert trends.date.nunique() == 7
     assert min(first["metrics"][name] for name in ("nmi", "purity", "diversity")) > 0.8

@@ -29,6 +29,7 @@ def test_a_name_is_learned_whole_and_its_parts_are_not():
 def test_whole_words_and_stop_words_are_not_joined():
     assert not learn_own_words(synthetic_headlines("政府部门"), set())
     assert not learn_own_words(synthetic_headlines("政府的"), {"的"})
+    assert not learn_own_words(synthetic_headlines("了吗"), {"了", "吗"})
 
 
 def test_a_saved_or_copied_model_reads_the_name_as_one_keyword(tmp_path):

@@ -17,10 +17,8 @@ from undersong.text.lexicon import Lexicon
 # Weibo closes a tag with a second sign, which does not open another.
 _HASHTAG = regex.compile(r"(?<![A-Za-z0-9&])#(?=\w*\pL)\w+(?:(?<=\p{Han}\w*)#)?")
 
-Column = pa.Array | pa.ChunkedArray
 
-
-def find_hashtags(texts: Sequence[str], parts: Iterable[tuple[Column, Column]]) -> list[str]:
+def find_hashtags(texts: Sequence[str], parts: Iterable[tuple[pa.Array, pa.Array]]) -> list[str]:
     """The tags of each cleaned text, with spaces between, from parts of posts and cleaned posts.
 
     Where posts differ only in their tags, the alphabet chooses, so that row order does not.

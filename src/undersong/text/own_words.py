@@ -57,10 +57,13 @@ def _wordlike_runs(pieces: Tokens) -> Iterator[list[str]]:
 
 
 def _is_broken(parts: list[str], stop_words: Collection[str]) -> bool:
-    """Whole words side by side are a phrase, and so is a whole word with a stop word beside it."""
-    if len(parts) == 2 and any(part in stop_words for part in parts):
-        return all(map(_FRAGMENT.fullmatch, parts))
-    return any(map(_FRAGMENT.fullmatch, parts))
+    """Two whole words make a phrase, and so does one with a stop word.
+
+    Among fragments a stop word is harmless, since names use the same characters for their sound.
+    """
+    whole = sum(not _FRAGMENT.fullmatch(part) for part in parts)
+    stops = sum(part in stop_words for part in parts)
+    return stops < len(parts) if whole == 0 else whole == 1 and stops == 0
 
 
 def _neighbours(pieces: Tokens, starts: np.ndarray, length: int) -> list[np.ndarray]:
