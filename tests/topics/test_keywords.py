@@ -73,6 +73,11 @@ def test_a_word_is_a_hashtag_only_in_the_topics_that_mostly_write_it_so():
     assert "#Acme" not in news
 
 
+def test_a_tag_is_not_shown_beside_the_same_word():
+    airline, _ = keywords_of(["#AirAcme", "on airacme"], ["late train"])
+    assert airline in (["#AirAcme"], ["airacme"])
+
+
 def test_a_tag_of_stop_words_is_a_keyword_where_it_is_particular():
     march, train = keywords_of(
         ["#MeToo march #now", "#MeToo story #1"], ["late train #now", "slow train"] * 2

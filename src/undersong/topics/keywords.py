@@ -53,7 +53,7 @@ def _keywords(
     candidates: np.ndarray, lemmas: Tokens, wordings: Wordings, uses: np.ndarray
 ) -> list[tuple[str, int]]:
     """Each keyword, and how often the topic uses its word."""
-    keywords: dict[str, int] = {}
+    keywords: dict[str, tuple[str, int]] = {}
     said: list[str] = []
     for entry in candidates.tolist():
         word = lemmas.words[entry]
@@ -63,9 +63,9 @@ def _keywords(
             keyword, parts = wordings.get(entry, (word, [word]))
             if any(part in said for part in parts):
                 keyword, parts = word, [word]
-            keywords.setdefault(keyword, uses[entry])
+            keywords.setdefault(keyword.strip("#").lower(), (keyword, uses[entry]))
             said += parts
-    return list(keywords.items())
+    return list(keywords.values())
 
 
 def _as_hashtags(tag_uses: Counter[int], hashtags: Hashtags, uses: np.ndarray) -> Wordings:
