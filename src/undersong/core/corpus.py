@@ -97,7 +97,7 @@ class Corpus:
     texts: Sequence[str]
     """Cleaned sentences."""
     words: Tokens
-    """Every word as written, in lower case, stop words included."""
+    """Every word as written, in lower case, stop words included; the feed's own in pieces."""
     lemmas: Tokens
     """Content words; the ids are the vocabulary's."""
     entries: np.ndarray

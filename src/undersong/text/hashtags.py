@@ -46,7 +46,8 @@ class Hashtags:
         """`written` has each text's tags, as `find_hashtags` gives them."""
         spelt = Tokens.from_lists(tags.split() for tags in written)
         words = lexicon.tokenize(clean(spelt.words)).to_lists()
-        entries = dict(zip(corpus.words.words, corpus.entries.tolist(), strict=True))
+        entries = {word: entry for entry, word in enumerate(corpus.lemmas.words)}
+        entries |= dict(zip(corpus.words.words, corpus.entries.tolist(), strict=True))
         uses = Counter(spelt.ids.tolist())
         spellings = defaultdict[str, list[int]](list)
         for spelling, _ in uses.most_common():

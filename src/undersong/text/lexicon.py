@@ -56,6 +56,13 @@ class Lexicon:
     def tokenize(self, texts: Sequence[str] | pa.Array) -> Tokens:
         return tokenize(texts, self._own_words)
 
+    def in_pieces(self, words: Tokens) -> Tokens:
+        """With the feed's own words apart again, since related words share their characters."""
+        if not (own := list(self._own_words.intersection(words.words))):
+            return words
+        pieces = dict(zip(own, tokenize(own).to_lists(), strict=True))
+        return words.expand(Tokens.from_lists(pieces.get(word, [word]) for word in words.words))
+
     def lemmas(self, words: Iterable[str]) -> list[str | None]:
         """Each word's lemma, or None for a word that is dropped in every language."""
         return list(map(self._remembered_lemma, words))

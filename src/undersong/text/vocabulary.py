@@ -44,7 +44,10 @@ def build_corpus(
     lexicon: Lexicon,
 ) -> Corpus:
     entries = vocabulary.ids(lemmas)
-    return Corpus(texts, words, lexicon.content(words).recode(entries, vocabulary.words), entries)
+    content = lexicon.content(words).recode(entries, vocabulary.words)
+    if (pieces := lexicon.in_pieces(words)) is not words:
+        entries = vocabulary.ids(lexicon.lemmas(pieces.words))
+    return Corpus(texts, pieces, content, entries)
 
 
 def _shown_as(lemma: str, spellings: Counter[str]) -> str:
