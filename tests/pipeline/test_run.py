@@ -94,6 +94,8 @@ def test_the_flow_publishes_what_the_estimator_finds(first, feed, fitted, worksp
     assert assignments.theme.tolist() == fitted.assign(feed.text).theme.tolist()
     themes = pd.read_parquet(workspace / "current/themes.parquet")
     assert themes[["theme", "name", "posts"]].equals(fitted.themes_[["theme", "name", "posts"]])
+    assert topics.keywords.map(list).tolist() == fitted.topics_.keywords.tolist()
+    assert topics.keywords.explode().str.startswith("#").any()
     assert trends.groupby("topic").posts.sum().tolist() == topics.posts.tolist()
     assert trends.date.nunique() == 7
     assert min(first["metrics"][name] for name in ("nmi", "purity", "diversity")) > 0.8
