@@ -26,7 +26,7 @@ from undersong.trends.off_topic import off_topic_shares
 ASSIGNMENT_COLUMNS = [*labelled_columns("topic", "confidence", "status"), "theme"]
 _TABLES = {"assignments.parquet": ASSIGNMENT_COLUMNS, "links.parquet": LINK_COLUMNS}
 POST_FILES = (*_TABLES, "counts.parquet")
-TOPIC_FILES = ("topics.parquet", "themes.parquet")
+TOPIC_FILES = ("themes.parquet", "topics.parquet")
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def themed(posts: Sequence[Part], topics: pd.DataFrame) -> list[Part]:
 
 def write_topics(out: Path, topics: pd.DataFrame, theme_names: Mapping[ThemeId, str]) -> None:
     """Writes `TOPIC_FILES` together, so that a theme's counts are always its topics'."""
-    for name, table in zip(TOPIC_FILES, (topics, theme_table(topics, theme_names)), strict=True):
+    for name, table in zip(TOPIC_FILES, (theme_table(topics, theme_names), topics), strict=True):
         with new_file(out / name) as aside:
             table.to_parquet(aside, index=False)
 

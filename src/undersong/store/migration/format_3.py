@@ -44,9 +44,9 @@ def _topics(result: Result) -> Topics:
 def _add_to_tables(result: Result, themes: ThemeLedger) -> None:
     folder, topics = result.folder, result.table("topics")
     topics = topics.assign(theme=topics["topic"].map(themes.of_topic))
-    write_topics(folder, topics, {id: theme.name for id, theme in themes.records.items()})
     with new_file(folder / "assignments.parquet") as aside:
         write_parts(aside, (part.read() for part in themed(result.parts("assignments"), topics)))
+    write_topics(folder, topics, {id: theme.name for id, theme in themes.records.items()})
     with suppress(FileNotFoundError, ValueError):
         summary = read_json(folder / "summary.json")
         write_json(folder / "summary.json", summary | {"themes": topics["theme"].nunique()})
