@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import takewhile
 from operator import eq
-from typing import NewType, Self
+from typing import Any, NewType, Self
 
 import numpy as np
 
@@ -44,6 +44,10 @@ class Topics:
         rows, names = range(len(keywords)), list(map(name_from, keywords))
         ids, themes = [ShownId(TopicId(row)) for row in rows], list(map(ThemeId, rows))
         return cls(word_weights, keywords, ids, names, sizes or [1] * len(rows), themes, names)
+
+    def description(self) -> dict[str, Any]:
+        """All that is not an array."""
+        return {name: value for name, value in vars(self).items() if name != "word_weights"}
 
     def name_by_theme(self) -> dict[ThemeId, str]:
         return dict(zip(self.themes, self.theme_names, strict=True))

@@ -63,7 +63,7 @@ class Labeller:
         confidence = np.zeros(len(cleaned), dtype=np.float32)
         is_recognised = np.zeros(len(cleaned), dtype=bool)
         for rows, corpus in self._recognised(cleaned):
-            best[rows], confidence[rows] = self._membership(corpus)
+            best[rows], confidence[rows] = membership(self.model, corpus)
             is_recognised[rows] = True
         return best, confidence, is_recognised
 
@@ -99,16 +99,6 @@ class Labeller:
             theme=table["topic"].map(dict(zip(topics.ids, topics.themes, strict=True)))
         )
 
-    def _membership(self, corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
-        if isinstance(self.model, Discerning):
-            return self.model.membership(corpus)
-        weights = self.model.transform(corpus).astype(np.float32)
-        best = weights.argmax(axis=1)
-        if self.model.weight_kind == "signed":
-            weights = np.exp(weights - weights.max(axis=1, keepdims=True))
-            weights /= weights.sum(axis=1, keepdims=True)
-        return best, weights.max(axis=1).clip(0, 1)
-
     def _recognised(self, texts: pa.Array) -> Iterator[tuple[np.ndarray, Corpus]]:
         """The texts that the model recognises and their positions, a chunk at a time."""
         size = min(TEXTS_PER_CHUNK, WEIGHTS_PER_CHUNK // len(self.topics))
@@ -117,6 +107,18 @@ class Labeller:
             rows = np.flatnonzero(self.model.recognises(corpus))
             if len(rows):
                 yield start + rows, corpus.take(rows)
+
+
+def membership(model: Model, corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
+    """Each recognised text's row, or -1, and its confidence."""
+    if isinstance(model, Discerning):
+        return model.membership(corpus)
+    weights = model.transform(corpus).astype(np.float32)
+    best = weights.argmax(axis=1)
+    if model.weight_kind == "signed":
+        weights = np.exp(weights - weights.max(axis=1, keepdims=True))
+        weights /= weights.sum(axis=1, keepdims=True)
+    return best, weights.max(axis=1).clip(0, 1)
 
 
 def _in_turns(keywords: pd.Series) -> list[str]:

@@ -7,6 +7,8 @@ from itertools import count
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.preprocessing import normalize
 
 from undersong.core.topics import Row, TopicId, Topics, top_word_ids
 from undersong.core.vocabulary import Vocabulary
@@ -22,6 +24,8 @@ RELATED = 0.15
 """Yesterday's model files a new story under its nearest topic, so shared posts are not enough."""
 SAME_WORDS = 0.5
 """Enough without shared posts. Lower would bring a dormant id back for another subject."""
+SAME_SUBJECT = 0.2
+"""With the words that a topic began with. Small steps, night after night, would lead anywhere."""
 MAJORITY = 0.5
 
 
@@ -36,16 +40,17 @@ def advance(
     """`before` has the old model's id for some texts and `after` the new one's row, or -1."""
     signatures = _signatures(topics, vocabulary)
     ids = sorted(ledger.records)  # ids are handed out in order, and never dropped
-    alike = np.array(
-        [[_cosine(ledger.records[topic].signature, new) for new in signatures] for topic in ids]
-    )
-    alike = alike.reshape(len(ids), len(topics))
+    earlier = [ledger.records[topic] for topic in ids]
+    alike = _cosines([record.signature for record in earlier], signatures)
+    subjects = [record.subject or record.signature for record in earlier]
+    faithful = _cosines(subjects, signatures)
+    alike *= faithful >= SAME_SUBJECT
     shared = np.zeros((len(ids) + 1, len(topics) + 1))  # the last row and column are for -1
     np.add.at(shared, (before, after), 1)
     old_sizes, new_sizes = shared.sum(axis=1)[:-1].clip(1), shared.sum(axis=0)[:-1].clip(1)
     shared = shared[:-1, :-1] * (alike >= RELATED)
     overlap = shared / np.sqrt(np.outer(old_sizes, new_sizes))
-    merit = np.where((overlap >= MIN_OVERLAP) | (alike >= SAME_WORDS), overlap + alike / 10, 0)
+    merit = np.where((overlap >= MIN_OVERLAP) | (alike >= SAME_WORDS), overlap + faithful, 0)
     pairs = zip(*linear_sum_assignment(merit, maximize=True), strict=True)
     known = {Row(int(row)): ids[topic] for topic, row in pairs if merit[topic, row]}
 
@@ -53,7 +58,8 @@ def advance(
     rows = [known[row] if row in known else next(unused) for row in map(Row, range(len(topics)))]
     records = dict(ledger.records)
     for row, topic in enumerate(rows):  # one that changed state on this same date keeps that state
-        record = Record(topics.keywords[row], signatures[row], [], "new")
+        subject = subjects[topic] if row in known else signatures[row]
+        record = Record(topics.keywords[row], signatures[row], [], "new", subject)
         if row in known and records[topic].is_live and records[topic].history[-1]["date"] == date:
             records[topic] = replace(
                 record, history=records[topic].history, state=records[topic].state
@@ -99,6 +105,6 @@ def _signatures(topics: Topics, vocabulary: Vocabulary) -> list[dict[str, float]
     ]
 
 
-def _cosine(first: dict[str, float], second: dict[str, float]) -> float:
-    lengths = math.hypot(*first.values()) * math.hypot(*second.values())
-    return sum(weight * second.get(word, 0) for word, weight in first.items()) / (lengths or 1)
+def _cosines(some: list[dict[str, float]], others: list[dict[str, float]]) -> np.ndarray:
+    rows = normalize(DictVectorizer().fit_transform([*some, *others]))
+    return np.asarray((rows[: len(some)] @ rows[len(some) :].T).toarray())

@@ -2,8 +2,7 @@
 
 import hashlib
 import json
-from collections import Counter
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -18,9 +17,8 @@ from undersong.embeddings.encoder import SentenceEncoder
 from undersong.models import catalog
 from undersong.settings.model import ModelSettings
 from undersong.text.lexicon import Lexicon
-from undersong.text.stop_words import published_stop_words
+from undersong.topics.format_1 import upgrade
 from undersong.topics.labeller import Labeller
-from undersong.topics.themes import with_themes
 
 FORMAT_VERSION = 2
 DESCRIPTION, ARRAYS = "model.json", "arrays.safetensors"
@@ -41,7 +39,7 @@ def save(labeller: Labeller, posts_per_topic: list[int], folder: Path) -> None:
         "format_version": FORMAT_VERSION,
         "arrays_sha256": hashlib.sha256(content).hexdigest(),
         "settings": asdict(labeller.settings),
-        "topics": _described(labeller.topics),
+        "topics": labeller.topics.description(),
         "lexicon": labeller.lexicon.description(),
         "posts": posts_per_topic,
         "history": labeller.model.history,
@@ -61,8 +59,6 @@ def save(labeller: Labeller, posts_per_topic: list[int], folder: Path) -> None:
 def load(folder: Path, device: str = "auto") -> tuple[Labeller, list[int]]:
     """The model, and how many of its training posts each topic had."""
     description, arrays = _read(folder.resolve())  # `current` may switch between the two files
-    if description["format_version"] == 1:
-        description = _upgrade_format_1(description)
     settings = ModelSettings(**description["settings"] | {"device": device})
     model = catalog.create(settings, SentenceEncoder(settings.encoder, device))
     topics = Topics(arrays.pop("word_weights"), **description["topics"])
@@ -96,13 +92,6 @@ def _load_latest(folder: Path, device: str, written: int) -> Labeller:
     return load(folder, device)[0]
 
 
-def _upgrade_format_1(description: dict[str, Any]) -> dict[str, Any]:
-    """It had no words or lemmas of its own, and dropped all stop words from every text."""
-    languages = description["languages"]
-    stop_words = dict.fromkeys(languages, set().union(*map(published_stop_words, languages)))
-    return description | {"lexicon": {"languages": languages, "stop_words": stop_words}}
-
-
 def _read(folder: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     try:
         description = json.loads((folder / DESCRIPTION).read_bytes())
@@ -121,24 +110,5 @@ def _read(folder: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         raise DamageError(f"{folder / ARRAYS} is damaged, or belongs to another model. {REMEDY}")
     arrays = safetensors.numpy.load(content)
     if version == 1:
-        _upgrade_format_1(description, arrays)
+        upgrade(description, arrays)
     return description, arrays
-
-
-def _described(topics: Topics) -> dict[str, Any]:
-    return {name: value for name, value in vars(topics).items() if name != "word_weights"}
-
-
-def _upgrade_format_1(description: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
-    """In place, with a line for each thing that format 2 changed."""
-    description["topics"] = _described(_themed_by_words(description, arrays["word_weights"]))
-    if description["settings"]["model"] == "distilled":  # its table had a column for each topic
-        arrays[f"{STATE_PREFIX}codes"] = np.eye(len(arrays["word_weights"]), dtype=np.float32)
-
-
-def _themed_by_words(description: dict[str, Any], word_weights: np.ndarray) -> Topics:
-    stored = description["topics"]
-    rows = Counter(stored["ids"])  # merged rows have one count of posts between them
-    posts = dict(zip(rows, description["posts"], strict=True))
-    sizes = [posts[topic] // rows[topic] for topic in stored["ids"]]
-    return with_themes(replace(Topics.numbered(word_weights, stored["keywords"], sizes), **stored))

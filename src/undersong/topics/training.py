@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from undersong.core.corpus import Corpus
 from undersong.core.device import is_accelerated
-from undersong.core.model import Resumable, Start
+from undersong.core.model import Model, Resumable, Start
 from undersong.core.topics import Topics
 from undersong.core.vocabulary import Vocabulary, WordVectors
 from undersong.embeddings.encoder import SentenceEncoder, choose_encoder
@@ -18,9 +18,10 @@ from undersong.settings.model import ModelSettings
 from undersong.text.clean import as_column
 from undersong.text.sample import Sample, draw_sample, require_texts
 from undersong.topics.keywords import choose_keywords
-from undersong.topics.labeller import Labeller
+from undersong.topics.labeller import Labeller, membership
 from undersong.topics.themes import with_themes
 
+TEXTS_AT_ONCE = 25_000
 TAUGHT_SHARE = 0.05
 """A rarer language has its lemmas and stop words, but no say in the choice of encoder."""
 
@@ -84,16 +85,23 @@ def train(
         model.resume(corpus, table, earlier.start_for(corpus))
     else:
         model.fit(corpus, table)
-    weights = model.transform(corpus)
-    labels = weights.argmax(axis=1)
+    corpus, labels = _members(model, corpus)
     word_weights = model.topic_words()
     if word_weights is None:
-        word_weights = group_words(corpus.lemmas, labels, weights.shape[1])
+        n_topics = model.transform(corpus.take(np.arange(1))).shape[1]
+        word_weights = group_words(corpus.lemmas, labels, n_topics)
     sizes = np.bincount(labels, minlength=len(word_weights)).tolist()
     keywords = choose_keywords(word_weights, corpus, labels, sample.hashtags_in(corpus))
     topics = with_themes(Topics.numbered(word_weights, keywords, sizes), model.themes())
     settings = replace(settings, encoder=encoder.name)
     return Labeller(settings, sample.lexicon, vocabulary, model, topics)
+
+
+def _members(model: Model, corpus: Corpus) -> tuple[Corpus, np.ndarray]:
+    """The texts that have a topic, and its row."""
+    chunks = np.array_split(np.arange(len(corpus)), -(-len(corpus) // TEXTS_AT_ONCE))
+    rows = np.concatenate([membership(model, corpus.take(chunk))[0] for chunk in chunks])
+    return corpus.take(np.flatnonzero(rows >= 0)), rows[rows >= 0]
 
 
 def _has_pretrained_table(settings: ModelSettings) -> bool:
