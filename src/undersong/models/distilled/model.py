@@ -4,7 +4,6 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from scipy.special import softmax
 
 from undersong.core.corpus import Corpus
@@ -14,13 +13,15 @@ from undersong.core.vocabulary import WordVectors
 from undersong.models.base import BaseModel
 from undersong.models.distilled.features import Features, join
 from undersong.models.distilled.membership import Membership
-from undersong.models.distilled.placing import Placing
+from undersong.models.distilled.placing import Lesson, Placing
 from undersong.models.grouping.vectors import group_sums, unit
 from undersong.models.options import Rules
 
 LARGEST_SAMPLE = 100_000
 HELD_OUT_EVERY = 20
 PASSES = 20
+STRAY_STRENGTH = 0.2
+"""A text that fits no topic is taught its nearest so faintly that the table cannot vouch for it."""
 SHARPNESS = 8
 """Spreads the weights of `transform`. It never changes a text's topic."""
 
@@ -50,8 +51,13 @@ class Distilled(BaseModel):
         from undersong.models.grouping.levels import find_levels
 
         settings, size = self.settings, self._sample_size()
-        sample = corpus.take(np.arange(min(len(corpus), size)))
-        corpus = sample if start is None else corpus  # texts beyond the sample keep their topics
+        is_sampled = np.arange(len(corpus)) < size
+        sample = corpus.take(np.flatnonzero(is_sampled))
+        if start is None:
+            corpus = sample
+        else:  # old texts beyond the sample are learned too, so that they keep their topics
+            kept = np.flatnonzero(is_sampled | ~start.is_new)
+            corpus, start = corpus.take(kept), Start(start.rows[kept], start.is_new[kept])
         self.features = Features.learn(corpus)
         blocks = self.features.blocks(corpus)
         features, blocks = join(blocks), [block[: len(sample)] for block in blocks]
@@ -70,7 +76,10 @@ class Distilled(BaseModel):
         n_topics = settings.n_topics if isinstance(settings.n_topics, int) else len(themes)
         self.theme_of = np.pad(themes, (0, n_topics - len(themes)))  # equal texts leave some empty
         centres = group_sums(evidence.vectors, rows[: len(sample)], n_topics)
-        self._distil(features, words, rows, centres, meanings.table, is_held_out)
+        belonging = Membership.learn(meanings.table, features, rows, n_topics)
+        strengths = np.where(belonging.strays(features, rows, start), STRAY_STRENGTH, 1)
+        lesson = Lesson(features, rows, (strengths * (rows >= 0)).astype(np.float32))
+        self._distil(lesson, words, centres, belonging, is_held_out)
 
     def recognises(self, corpus: Corpus) -> np.ndarray:
         return self.features.have_lemmas(corpus)
@@ -83,7 +92,7 @@ class Distilled(BaseModel):
             weights = self.transform(corpus)
             return weights.argmax(axis=1), weights.max(axis=1)
         features = join(self.features.blocks(corpus))
-        return self.belonging.judge(features, self.placing.scores(features).argmax(axis=1))
+        return self.belonging.judge(features, self.placing.scores(features))
 
     def themes(self) -> np.ndarray:
         return self.theme_of
@@ -105,22 +114,18 @@ class Distilled(BaseModel):
 
     def _distil(
         self,
-        features: sparse.csr_array,
+        lesson: Lesson,
         words: np.ndarray | None,
-        rows: np.ndarray,
         centres: np.ndarray,
-        meanings: np.ndarray,
+        belonging: Membership,
         is_held_out: np.ndarray,
     ) -> None:
-        """Half of the passes leave some texts out, which show how far `confidence` may go."""
+        """The first passes leave some texts out, which show how far `confidence` may go."""
         passes = PASSES if self.settings.epochs is None else self.settings.epochs
-        every, seen, unseen = (
-            np.flatnonzero((rows >= 0) & chosen) for chosen in (True, ~is_held_out, is_held_out)
-        )
-        draft, errors = Placing.learn(features[seen], words, rows[seen], centres, passes // 2)
-        guesses = draft.scores(features[unseen]).argmax(axis=1)
-        self.placing, later = draft.taught(features[every], rows[every], passes - passes // 2)
-        belonging = Membership.learn(meanings, features[every], rows[every], len(centres))
-        fit = belonging.fit(features[unseen], guesses)
-        self.belonging = belonging.calibrated(fit, guesses == rows[unseen])
+        draft, errors = Placing.learn(lesson[~is_held_out], words, centres, passes // 3)
+        unseen = lesson[is_held_out]
+        guesses = draft.scores(unseen.features).argmax(axis=1)
+        is_right = (guesses == unseen.rows) & (unseen.strengths == 1)
+        self.belonging = belonging.calibrated(belonging.fit(unseen.features, guesses), is_right)
+        self.placing, later = draft.taught(lesson, passes - passes // 3)
         self.history = [{"loss": error} for error in errors + later]

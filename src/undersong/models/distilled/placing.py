@@ -16,6 +16,22 @@ PENALTY = 0.15
 
 
 @dataclass(frozen=True)
+class Lesson:
+    """Texts, and the topic that each should get."""
+
+    features: sparse.csr_array
+    rows: np.ndarray
+    strengths: np.ndarray
+    """The score that each should have for its topic."""
+
+    def __getitem__(self, texts: np.ndarray) -> Self:
+        return type(self)(self.features[texts], self.rows[texts], self.strengths[texts])
+
+    def targets(self, codes: np.ndarray) -> np.ndarray:
+        return np.asarray(self.strengths[:, None] * codes[self.rows])
+
+
+@dataclass(frozen=True)
 class Placing:
     table: np.ndarray
     """Features x columns: a text's weighted sum of rows is near its topic's code."""
@@ -24,24 +40,20 @@ class Placing:
 
     @classmethod
     def learn(
-        cls,
-        features: sparse.csr_array,
-        word_vectors: np.ndarray | None,
-        rows: np.ndarray,
-        centres: np.ndarray,
-        passes: int,
+        cls, lesson: Lesson, word_vectors: np.ndarray | None, centres: np.ndarray, passes: int
     ) -> tuple[Self, list[float]]:
         """And its error after each pass. `centres` has a vector for each topic."""
         codes = np.eye(len(centres), dtype=np.float32)
         if len(centres) > CODE_LENGTH:  # only topics that are alike then have codes that are alike
             codes = unit(np.linalg.svd(unit(centres)).U[:, :CODE_LENGTH])
-        table, errors = fit_table(features, word_vectors, codes[rows], PENALTY, passes)
+        table, errors = fit_table(
+            lesson.features, word_vectors, lesson.targets(codes), PENALTY, passes
+        )
         return cls(table, codes), errors
 
-    def taught(
-        self, features: sparse.csr_array, rows: np.ndarray, passes: int
-    ) -> tuple[Self, list[float]]:
-        table, errors = improve_table(self.table, features, self.codes[rows], PENALTY, passes)
+    def taught(self, lesson: Lesson, passes: int) -> tuple[Self, list[float]]:
+        targets = lesson.targets(self.codes)
+        table, errors = improve_table(self.table, lesson.features, targets, PENALTY, passes)
         return type(self)(table, self.codes), errors
 
     def scores(self, features: sparse.csr_array) -> np.ndarray:

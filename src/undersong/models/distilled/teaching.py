@@ -19,9 +19,9 @@ WORDS_PER_TEXT = 18
 MAX_TAUGHT_WORDS = 60
 MEANING_DIMENSIONS = 192
 TABLE_DIMENSIONS = 112
-PENALTY = 0.7
+PENALTY = 0.5
 """More keeps the table nearer to the word vectors; less follows the taught texts."""
-PASSES = 10
+PASSES = 12
 TABLE_SHARE = 0.5
 """The table cannot hear a text's tone or form, so its guess is more about the subject."""
 WORDING_DIMENSIONS = 100

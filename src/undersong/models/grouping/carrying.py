@@ -24,13 +24,12 @@ def carry_levels(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each text's topic, and each topic's theme.
 
-    `start` may have more texts than `evidence`. The old among those follow their topic, and the
-    others get -1.
+    `start` may have more texts than `evidence`. Those follow their topic, or get -1 if it has none.
     """
     before, is_new = start.rows[: len(evidence)], start.is_new[: len(evidence)]
     sizes = np.bincount(before + 1)
     is_placed = (before >= 0) & (sizes[before + 1] >= MIN_TEXTS)
-    beyond = np.where(start.is_new, -1, start.rows)[len(evidence) :]
+    beyond = start.rows[len(evidence) :]
     if len(np.unique(before[is_placed])) < 2:  # another feed
         labels, themes = find_levels(evidence, settings)
         return np.append(labels, np.full_like(beyond, -1)), themes
@@ -76,10 +75,10 @@ def _filled(evidence: Evidence, before: np.ndarray, is_placed: np.ndarray) -> np
 
 
 def _heirs(before: np.ndarray, after: np.ndarray, n_topics: int) -> np.ndarray:
-    """For each of yesterday's topics, tonight's that has most of its texts, or -1."""
+    """For each of yesterday's topics, tonight's that has the most of its texts, or -1."""
     had = before >= 0
     shared = group_sums(one_hot(after[had], after.max() + 1), before[had], n_topics).toarray()
-    return np.where(2 * shared.max(axis=1) > shared.sum(axis=1), shared.argmax(axis=1), -1)
+    return np.where(shared.any(axis=1), shared.argmax(axis=1), -1)
 
 
 def _settle(evidence: Evidence, labels: np.ndarray, is_old: np.ndarray) -> np.ndarray:

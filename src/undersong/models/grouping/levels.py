@@ -11,7 +11,7 @@ from undersong.settings.model import MAX_TOPICS, ModelSettings
 
 TOPIC_COST = 1.3
 """Where merging stops for topics, counted in texts: a larger sample supports finer ones."""
-THEME_COST = 0.036
+THEME_COST = 0.042
 """The same for themes, counted in shares of the sample."""
 FEWEST_THEMES, MOST_THEMES = 8, 26
 SMALL_GROUPS = 500
