@@ -78,6 +78,7 @@ def gather_evidence(meaning: np.ndarray, blocks: list[sparse.csr_array], seed: i
     candidates = _neighbours(meaning, words)
     return Evidence(
         principal_components(both.astype(np.float32), MEANING_DIMENSIONS),
+        lemmas,
         sparse.hstack([lemmas, words], format="csr").sign(),
         as_walk(linking(candidates, FEW_NEIGHBOURS)),
         as_walk(linking(candidates, MANY_NEIGHBOURS)),

@@ -5,9 +5,9 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import bdtrc
 
 from undersong.core.model import Start
-from undersong.models.grouping.editing import MIN_TEXTS, Editor
+from undersong.models.grouping.editing import Editor
 from undersong.models.grouping.evidence import Evidence
-from undersong.models.grouping.levels import find_levels, find_topics, themes_of
+from undersong.models.grouping.levels import MIN_TEXTS, find_levels, find_topics, themes_of
 from undersong.models.grouping.merging import EVEN_SIZES, merge
 from undersong.models.grouping.search import find_groups
 from undersong.models.grouping.vectors import group_sums, one_hot, renumber, unit

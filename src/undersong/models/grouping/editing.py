@@ -4,17 +4,15 @@ import numpy as np
 from sklearn.metrics import euclidean_distances
 
 from undersong.models.grouping.evidence import Evidence
-from undersong.models.grouping.levels import same_subject, topic_cost
+from undersong.models.grouping.levels import MIN_TEXTS, same_subject, topic_cost
 from undersong.models.grouping.merging import KEEP_STORIES, merge_cost
 from undersong.models.grouping.vectors import group_sums, unit
 from undersong.settings.model import MAX_TOPICS, ModelSettings
 
-MIN_TEXTS = 5
-"""The smallest topic: fewer notices a story sooner, and keeps more accidents."""
 # As multiples of the cost at which a fresh fit stops merging. The gap keeps topics from flickering.
 SPLIT_ABOVE, MERGE_BELOW = 1.05, 0.5
 SUBJECT_GAP = 0.04
-"""The same gap, on either side of the cosine at which two topics are one subject."""
+"""The same gap, above the likeness at which two topics are one subject."""
 MAX_MOVED = 0.015
 """The share of old texts that one night's splits and merges may move."""
 APART = 0.7
@@ -28,6 +26,7 @@ class Editor:
     ) -> None:
         self.points, self.labels, self.is_old = evidence.smoothed, labels.copy(), is_old
         self._usual_cost, self._same = topic_cost(evidence, settings), same_subject(settings)
+        self._evidence = evidence
         self._allowance = max(MAX_MOVED * is_old.sum(), MIN_TEXTS)
         # Each text's part in its group's sums, which then follow the edits at little cost.
         self._parts = np.column_stack([np.ones(len(labels)), is_old, self.points, evidence.vectors])
@@ -51,11 +50,12 @@ class Editor:
     def join_close_groups(self) -> None:
         """The plainest cases first. One that would move too many texts waits for a later night."""
         live = np.flatnonzero(self._sums[:, 0] > 0)
-        costs, distances, cosines = self._compare(self._sums[live], self._sums[live])
+        costs, distances, _ = self._compare(self._sums[live], self._sums[live])
+        likeness = self._evidence.likeness(np.searchsorted(live, self.labels))
         is_close = (costs < MERGE_BELOW) & (distances <= APART)
-        pairs = np.argwhere(np.triu(is_close | (cosines > self._same + SUBJECT_GAP), 1))
+        pairs = np.argwhere(np.triu(is_close | (likeness > self._same + SUBJECT_GAP), 1))
         changed: set[int] = set()
-        for pair in live[pairs[np.argsort(-cosines[tuple(pairs.T)], kind="stable")]]:
+        for pair in live[pairs[np.argsort(-likeness[tuple(pairs.T)], kind="stable")]]:
             joined, kept = sorted(pair, key=lambda group: self._sums[group, 1])
             is_free = changed.isdisjoint(pair) and len(live) - len(changed) // 2 > 2
             if is_free and self._may_move(self._sums[joined, 1]):
@@ -71,7 +71,7 @@ class Editor:
         if len(members) < MIN_TEXTS or is_taken[self.labels[members]].mean() > 0.3:
             return 0, 0  # they are an existing topic
         costs, distances, cosines = self._compare(sums[-1:], sums[:-1][sums[:-1, 0] > 0])
-        if cosines.max() > self._same - SUBJECT_GAP:
+        if cosines.max() > self._same:
             return 0, 0
         return costs.min(), distances.min()
 

@@ -20,7 +20,7 @@ NEIGHBOUR_VOTE = 0.45
 WORD_PRIOR = 0.1
 """More softens the penalty for a word that a group has never used."""
 SMOOTHED_DIMENSIONS = 96
-SMOOTHING_STEPS = 12
+SMOOTHING_STEPS = 9
 """More steps tighten topics, and blur small ones into their neighbours."""
 
 
@@ -28,6 +28,8 @@ SMOOTHING_STEPS = 12
 class Evidence:
     vectors: np.ndarray
     """Centred, strongest dimension first."""
+    lemmas: sparse.csr_array
+    """Unit TF-IDF rows."""
     words: sparse.csr_array
     """One where a text holds a word."""
     near: sparse.csr_array
@@ -63,6 +65,18 @@ class Evidence:
         neighbours = (self.near @ one_hot(labels, labels.max() + 1)).tocoo()
         votes[neighbours.coords] += NEIGHBOUR_VOTE * neighbours.data
         return votes
+
+    def likeness(self, labels: np.ndarray) -> np.ndarray:
+        """Groups x groups: the mean of their cosines in meaning and in wording."""
+        sizes = np.bincount(labels)
+        centres = unit(group_sums(self.vectors, labels, len(sizes)))
+        sums = group_sums(self.lemmas, labels, len(sizes))
+        shared = (sums @ sums.T).toarray()
+        # What each text shares with itself would make a small group seem like no other.
+        lengths = np.sqrt(np.maximum(shared.diagonal() - sizes + 1, 1))
+        return (
+            np.asarray(centres @ centres.T + (shared / np.outer(lengths, lengths)).clip(0, 1)) / 2
+        )
 
     def clarity(self, labels: np.ndarray) -> float:
         """What the groups tell about the words, per bit that it takes to name a group."""

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from sklearn.cluster import kmeans_plusplus
 
 from undersong.models.grouping.centres import kmeans_labels
 from undersong.models.grouping.vectors import group_sums, renumber
@@ -11,10 +12,15 @@ from undersong.models.grouping.vectors import group_sums, renumber
 # sizes even out: big topics are split and small stories absorbed. At 0 every outlier would stay.
 KEEP_STORIES = 0.6
 EVEN_SIZES = 0.8
+POINTS_PER_START = 25
 
 
 def small_groups(points: np.ndarray, count: int, seed: int) -> np.ndarray:
-    return renumber(kmeans_labels(points, min(count, len(points)), seed, n_init=1, max_iter=15))
+    """Of shuffled points. The start matters little, since most of the groups will be joined."""
+    count = min(count, len(points))
+    some = points[: POINTS_PER_START * count]
+    start = kmeans_plusplus(some, count, random_state=seed, n_local_trials=2)[0]
+    return renumber(kmeans_labels(points, count, seed, init=start, n_init=1, max_iter=10))
 
 
 def merge(
