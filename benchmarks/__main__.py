@@ -13,6 +13,7 @@ HOMES = {
     "training": "topmost cnn gpu",
     "product": "commands models reading scale report picture",
     "nights": "history airline drift stories quiet",
+    "stories": "planted replay",
 }
 
 

@@ -8,8 +8,9 @@ if TYPE_CHECKING:
     from undersong.core.errors import InputError
     from undersong.estimator import TopicModel
     from undersong.feeds.reading import read_posts
+    from undersong.trends.stories.notebook import find_stories
 
-__all__ = ["InputError", "TopicModel", "read_posts"]
+__all__ = ["InputError", "TopicModel", "find_stories", "read_posts"]
 __version__ = "0.1.0"
 
 # These libraries read their telemetry switches when they are first imported.
@@ -23,7 +24,12 @@ for _name, _value in {
 }.items():
     os.environ.setdefault(_name, _value)
 
-_HOMES = {"InputError": "core.errors", "TopicModel": "estimator", "read_posts": "feeds.reading"}
+_HOMES = {
+    "InputError": "core.errors",
+    "TopicModel": "estimator",
+    "find_stories": "trends.stories.notebook",
+    "read_posts": "feeds.reading",
+}
 
 
 def __getattr__(name: str) -> Any:

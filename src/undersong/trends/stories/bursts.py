@@ -12,22 +12,30 @@ from undersong.trends.signals import MEDIAN_OF_CHI_SQUARE
 from undersong.trends.stories.index import Index
 from undersong.trends.table import BASELINE_DAYS
 
-FALSE_ALARMS = 0.05
-"""The chance that a day with no news has any bursting term (Bonferroni, over terms)."""
-MIN_VOICES = 6
+FALSE_ALARMS = 0.01
+"""The chance that a day with no news has any bursting term."""
+MIN_VOICES = 7
 MIN_RATIO = 3
 MAX_BURSTS = 1500
 COMMON_VOICES, MIN_COMMON_TERMS = 20, 20
 """Terms with this many voices show how the whole feed moved, if there are this many of them."""
 MIN_POSTS = 3
 """Rarer terms say nothing about a story, and are most of all terms."""
+POSTS_AN_HOUR = 8
+"""Of a busier account, so many are heard: it would use every word, and swell the feed."""
 WHOLE_DAY = 86_400
 
-# Of the posts with one wording, one is heard. Reposts are heard, once for each account.
-_HEARD = """
-CREATE TABLE heard AS SELECT day, arg_min(row, key) AS row FROM posts ANTI JOIN copies USING (row)
-GROUP BY day, wording, CASE WHEN is_repost THEN account END
+# Of the posts with one wording, the first is heard. Reposts are heard, once for each account.
+_HEARD = f"""
+CREATE TABLE heard AS SELECT day, row FROM (
+    SELECT day, row, key, account, clock FROM posts ANTI JOIN copies USING (row)
+    QUALIFY row_number() OVER (
+        PARTITION BY day, wording, CASE WHEN is_repost THEN account END ORDER BY clock, key
+    ) = 1
+)
+QUALIFY row_number() OVER (PARTITION BY day, account, clock // 3600 ORDER BY key) <= {POSTS_AN_HOUR}
 """
+_TALLIES = "CREATE TABLE tallies (day DATE, until INT, term INT8, voices INT, posts INT)"
 _TALLY = """
 INSERT INTO tallies SELECT $day, $until, term, count(), sum(posts) FROM (
     SELECT term, account, count() AS posts FROM (
@@ -44,7 +52,7 @@ coalesce(sum(voices) FILTER (day < $day), 0)::INT8 AS earlier
 _TERMS = f"""
 SELECT term, {_SPLIT}, coalesce(sum(posts) FILTER (day = $day), 0)::INT8 AS posts {_DAYS}
 GROUP BY term HAVING sum(tallies.posts) FILTER (day = $day) >= {MIN_POSTS}
-    OR sum(tallies.voices) >= {COMMON_VOICES}
+    OR sum(tallies.voices) >= {MIN_VOICES}
 ORDER BY term
 """
 
@@ -66,8 +74,7 @@ class Tallies:
         self.index = index
         self.days = index.days()
         self.counted: set[tuple[date, int]] = set()
-        index.db.execute(_HEARD)
-        index.db.execute("CREATE TABLE tallies (day DATE, until INT, term INT8, voices INT, posts INT)")
+        index.db.execute(_HEARD).execute(_TALLIES)
 
     def surge(self, day: date, until: int, running: Mapping[int, float]) -> Surge | None:
         """None without a baseline. Every day is cut at `until` seconds after midnight.
@@ -93,28 +100,40 @@ def find_bursts(
     terms: pd.DataFrame, voices: int, earlier_voices: int, running: Mapping[int, float]
 ) -> Surge:
     """`terms` has each term's `voices` and `earlier` voices; the totals are over all terms."""
-    odds, dispersion = _feed_movement(terms, voices / earlier_voices)
+    odds, excess, typical = _feed_movement(terms, voices / earlier_voices)
     before = pd.Series(running, dtype=float).reindex(terms.index) * earlier_voices
     today, earlier = terms["voices"], np.fmin(terms["earlier"], before)
     terms = terms.assign(expected=odds * earlier, usual=earlier / earlier_voices)
 
+    # Rates vary from day to day, which adds to chance in proportion to a term's expected voices.
+    dispersion = 1 + excess * np.minimum((earlier + 1) / typical, 1)
     # If nothing had changed, each of a term's voices would fall on this day at the same odds.
     chance = betainc(today / dispersion, earlier / dispersion + 1, odds / (1 + odds))
-    is_tested = today >= MIN_VOICES
-    tests = np.where(before.notna(), len(running), is_tested.sum())
-    is_burst = is_tested & (chance * tests < FALSE_ALARMS) & (today > MIN_RATIO * odds * earlier)
-    bursts = terms[is_burst]
+    is_large = (today >= MIN_VOICES) & (today > MIN_RATIO * odds * earlier)
+    tests = (today + terms["earlier"] >= MIN_VOICES).sum()
+    is_new = _discoveries(chance.where(is_large & before.isna(), 1), tests)
+    goes_on = is_large & before.notna() & (chance * len(running) < FALSE_ALARMS)
+    bursts = terms[is_new | goes_on]
     strength = bursts["voices"] * np.log1p(bursts["voices"] / (bursts["expected"] + 1))
-    bursts = bursts.assign(strength=strength).sort_values("strength", ascending=False, kind="stable")
+    bursts = bursts.assign(strength=strength).sort_values(
+        "strength", ascending=False, kind="stable"
+    )
     return Surge(terms, bursts[:MAX_BURSTS])
 
 
-def _feed_movement(terms: pd.DataFrame, odds: float) -> tuple[float, float]:
-    """Today's voices per earlier voice, and how many times more than chance common terms vary."""
+def _discoveries(chances: pd.Series, tests: int) -> pd.Series:
+    """Benjamini and Hochberg's rule: where much is new, a little less evidence is needed."""
+    passing = chances[chances * max(tests, 1) < FALSE_ALARMS * chances.rank(method="max")]
+    return chances <= (passing.max() if len(passing) else -1)
+
+
+def _feed_movement(terms: pd.DataFrame, odds: float) -> tuple[float, float, float]:
+    """Today's voices per earlier voice; how much more than chance a common term varies; its size."""
     common = terms[terms["voices"] + terms["earlier"] >= COMMON_VOICES]
     if len(common) < MIN_COMMON_TERMS:
-        return odds, 1
+        return odds, 0, 1
     voices, total = common["voices"], common["voices"] + common["earlier"]
     share = float(np.clip(np.median(voices / total), 0.01, 0.99))
     pearson = (voices - share * total) ** 2 / (total * share * (1 - share))
-    return max(odds, share / (1 - share)), max(np.median(pearson) / MEDIAN_OF_CHI_SQUARE, 1)
+    excess = max(np.median(pearson) / MEDIAN_OF_CHI_SQUARE - 1, 0)
+    return max(odds, share / (1 - share)), excess, common["earlier"].median() + 1

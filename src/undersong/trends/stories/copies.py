@@ -18,7 +18,7 @@ MIN_LIKENESS = 0.65
 """The words that a copy shares with its template, as a share of those in either."""
 MAX_BUCKETS, POSTS_PER_BUCKET = 1000, 25
 
-Template = Sequence[int]
+Template = list[int]
 """The words that most copies of a text hold."""
 
 _BUCKETS = """
@@ -36,38 +36,44 @@ WITH banded AS (
 SELECT list(words) AS posts FROM drawn JOIN posts USING (row) WHERE day = $day
 GROUP BY band, accounts ORDER BY accounts DESC, band
 """
-_CAMPAIGNS = """
-SELECT template, count(DISTINCT account) AS accounts, arg_min(row, key) AS row
+_MATCHED = """
+CREATE OR REPLACE TABLE matched (row INT8, key INT8, account INT8, is_repost BOOL, template INT)
+"""
+_COPIED = """
+SELECT template, count(DISTINCT account) AS accounts, arg_min(row, key) AS row,
+    list_sort(list(DISTINCT account))[:100] AS some_accounts
 FROM matched WHERE NOT is_repost
 GROUP BY template HAVING accounts >= $min_accounts ORDER BY accounts DESC, template
 """
 
 
 @dataclass(frozen=True)
-class Campaign:
+class Copied:
     template: Template
     accounts: int
+    some_accounts: list[int]
+    """Those with the lowest hashes, so that two texts from one network have the same ones."""
     row: int
     """One of its posts."""
 
 
-def find_campaigns(index: Index, day: date) -> list[Campaign]:
+def find_copies(index: Index, day: date) -> list[Copied]:
     """Largest first. Their posts, and reposts of them, are added to the table `copies`."""
     db, templates = index.db, _templates(index, day)
     if not templates:
         return []
-    db.execute("CREATE OR REPLACE TABLE matched (row INT8, key INT8, account INT8, is_repost BOOL, template INT)")
+    db.execute(_MATCHED)
     posts = "SELECT row, key, account, is_repost, words FROM posts WHERE day = $day"
     for batch in index.batches(posts, day=day):
         copied = match(term_sets(batch, "words"), templates)
         found = batch.drop_columns("words").append_column("template", [copied])
         db.from_arrow(found.filter(copied >= 0)).insert_into("matched")
     db.execute(
-        f"INSERT INTO copies SELECT row, is_repost FROM matched SEMI JOIN ({_CAMPAIGNS}) USING (template)",
+        f"INSERT INTO copies SELECT row, is_repost FROM matched SEMI JOIN ({_COPIED}) USING (template)",
         {"min_accounts": MIN_ACCOUNTS},
     )
-    sizes = index.query(_CAMPAIGNS, min_accounts=MIN_ACCOUNTS).to_pylist()
-    return [Campaign(templates[size["template"]], size["accounts"], size["row"]) for size in sizes]
+    sizes = index.query(_COPIED, min_accounts=MIN_ACCOUNTS).to_pylist()
+    return [Copied(**size | {"template": templates[size["template"]]}) for size in sizes]
 
 
 def match(words: TermSets, templates: Sequence[Template]) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from undersong.trends.stories.index import Index
-from undersong.trends.stories.memory import Story
+from undersong.trends.stories.memory import Story, strongest
 from undersong.trends.stories.naming import best_examples, name_story
 from undersong.trends.stories.spelling import spell
 
@@ -43,7 +43,8 @@ FROM members GROUP BY story ORDER BY story
 """
 _SAMPLES = f"""
 SELECT story, arg_min(row, key, {POSTS_READ}) AS rows FROM (
-    SELECT story, arg_min(row, key) AS row, min(key) AS key FROM members GROUP BY story, account, day
+    SELECT story, arg_min(row, key) AS row, min(key) AS key FROM members
+    GROUP BY story, account, day
 ) GROUP BY story ORDER BY story
 """
 # The post from which a story runs at over half its first day's mean pace: strays come before it.
@@ -51,18 +52,23 @@ _TAKE_OFFS = """
 SELECT story, arg_min(time, (earlier - total * clock / 86400 / 2, time)) AS time FROM (
     SELECT story, time, clock, rank() OVER (PARTITION BY story ORDER BY time) AS earlier,
         count() OVER (PARTITION BY story) AS total
-    FROM members SEMI JOIN (SELECT story, min(day) AS day FROM members GROUP BY story) USING (story, day)
+    FROM members
+    SEMI JOIN (SELECT story, min(day) AS day FROM members GROUP BY story) USING (story, day)
 ) GROUP BY story
 """
+# Hours are those of the local clock, which may be some minutes off those of UTC.
 _COURSE = """
-SELECT story, time - clock % 3600 * 1000000 - (time % 1000000 + 1000000) % 1000000 AS hour, count() AS posts
-FROM members GROUP BY ALL ORDER BY ALL
+SELECT story, time - clock % 3600 * 1000000 AS hour, count() AS posts
+FROM (SELECT story, clock, time // 1000000 * 1000000 AS time FROM members) GROUP BY ALL ORDER BY ALL
 """
 
 
 def take_offs(index: Index) -> dict[int, datetime]:
     found = index.query(_TAKE_OFFS).to_pylist()
-    return {row["story"]: pd.Timestamp(row["time"], unit="us", tz="UTC").to_pydatetime() for row in found}
+    return {
+        row["story"]: pd.Timestamp(row["time"], unit="us", tz="UTC").to_pydatetime()
+        for row in found
+    }
 
 
 def course(index: Index) -> pd.DataFrame:
@@ -71,7 +77,7 @@ def course(index: Index) -> pd.DataFrame:
 
 
 def describe(index: Index, stories: Mapping[int, Story], last: date, is_over: bool) -> pd.DataFrame:
-    """The stories that have posts in the table `members`: the latest first, and of those the best."""
+    """The stories with posts in the table `members`: the latest first, and of those the best."""
     days = dict(iter(index.query(_DAYS).to_pandas().groupby("story")))
     samples = index.query(_SAMPLES)["rows"].to_pylist()
     texts = iter(index.read(np.array([row for rows in samples for row in rows]), "text"))
@@ -80,7 +86,8 @@ def describe(index: Index, stories: Mapping[int, Story], last: date, is_over: bo
         story, its_days = stories[totals["story"]], days[totals["story"]]
         its_texts = [next(texts) for _ in rows]
         posts = spell(its_texts, index.lexicon)
-        name, keywords = name_story(posts, _weights(story))
+        weights = strongest(*(it.weights or it.signature for it in story.sightings.values()))
+        name, keywords = name_story(posts, weights)
         state = _state(story, its_days.set_index("day")["share"], last, is_over)
         worth = WORTH_OF_STATE[state] * (WORTH_OF_COPIES if totals["copies"] >= COPIES else 1)
         described.append(
@@ -91,14 +98,6 @@ def describe(index: Index, stories: Mapping[int, Story], last: date, is_over: bo
         )
     described.sort(key=lambda row: (row["last_day"], row["worth"]), reverse=True)
     return pd.DataFrame(described, columns=list(COLUMNS)).astype(COLUMNS)
-
-
-def _weights(story: Story) -> dict[int, float]:
-    weights: dict[int, float] = {}
-    for sighting in story.sightings.values():
-        for term, weight in (sighting.weights or sighting.signature).items():
-            weights[term] = max(weight, weights.get(term, 0))
-    return weights
 
 
 def _state(story: Story, shares: pd.Series, last: date, is_over: bool) -> str:

@@ -59,8 +59,8 @@ class Draw:
         """The first of each account's `posts`, so that a busy account is one voice."""
         return posts[np.sort(np.unique(self.accounts[posts], return_index=True)[1])]
 
-    def shares(self, posts: np.ndarray) -> np.ndarray:
-        """For each bursting term, the share of these posts that hold it."""
+    def uses(self, posts: np.ndarray) -> np.ndarray:
+        """For each bursting term, how many of the day's posts these stand for."""
         weights = np.zeros(len(self))
         weights[posts] = self.stands_for[posts]
-        return weights @ self.held / weights.sum()
+        return weights @ self.held

@@ -13,12 +13,13 @@ from undersong.tables.database import database
 from undersong.tables.parts import Part
 from undersong.text.lexicon import Lexicon
 from undersong.trends.stories.bursts import WHOLE_DAY, Tallies
-from undersong.trends.stories.copies import Campaign, find_campaigns
+from undersong.trends.stories.campaigns import sight_campaigns
+from undersong.trends.stories.copies import Copied, find_copies
 from undersong.trends.stories.describing import course, describe, take_offs
 from undersong.trends.stories.index import Index
 from undersong.trends.stories.membership import add_members
 from undersong.trends.stories.memory import StoryMemory
-from undersong.trends.stories.sighting import sight_campaigns, sight_events
+from undersong.trends.stories.sighting import sight_events
 from undersong.trends.window import Window
 
 
@@ -60,12 +61,12 @@ def follow_stories(
     memory = (memory or StoryMemory()).since(first)
     with database() as db:
         index = Index.of(db, parts, lexicon, window)
-        campaigns = {day: find_campaigns(index, day) for day in index.days()}
+        copied = {day: find_copies(index, day) for day in index.days()}
         tallies = Tallies(index)
-        for day in campaigns:
+        for day in copied:
             if day == last or day not in memory.settled:
                 cut = until if day == last else None
-                memory = _search(tallies, day, cut, campaigns[day], encode, memory)
+                memory = _search(tallies, day, cut, copied[day], encode, memory)
             add_members(index, day, memory.on(day))
 
         began = take_offs(index)
@@ -73,7 +74,10 @@ def follow_stories(
             key: replace(story, began=story.began or began.get(key))
             for key, story in memory.stories.items()
         }
-        story_of, is_copy = np.full(index.starts[-1], -1, np.int32), np.zeros(index.starts[-1], bool)
+        story_of, is_copy = (
+            np.full(index.starts[-1], -1, np.int32),
+            np.zeros(index.starts[-1], bool),
+        )
         for batch in index.batches("SELECT row, story FROM members"):
             story_of[batch["row"]] = batch["story"]
         for batch in index.batches("SELECT row FROM copies WHERE NOT is_repost"):
@@ -87,12 +91,12 @@ def _search(
     tallies: Tallies,
     day: date,
     until: time | None,
-    campaigns: list[Campaign],
+    copied: list[Copied],
     encode: Encoder,
     memory: StoryMemory,
 ) -> StoryMemory:
     seconds = until.hour * 3600 + until.minute * 60 + until.second + 1 if until else WHOLE_DAY
     surge = tallies.surge(day, seconds, memory.usual_shares(day))
     events = sight_events(tallies.index, day, surge, encode) if surge else []
-    memory = memory.seeing(day, events + sight_campaigns(tallies.index, day, campaigns, events))
+    memory = memory.seeing(day, events + sight_campaigns(tallies.index, day, copied, events))
     return memory if until else replace(memory, settled=sorted({*memory.settled, day}))

@@ -40,9 +40,10 @@ def belonging(posts: pa.Table, sightings: Sequence[Sighting]) -> np.ndarray:
     kindred = {wording: place for place, it in enumerate(sightings) for wording in it.kindred}
     by_meaning = pd.Series(kindred, dtype=float).reindex(np.asarray(posts["wording"])).to_numpy()
     places = np.where((places < 0) & (by_meaning >= 0), by_meaning, places).astype(np.int64)
-    if campaigns := [place for place, it in enumerate(sightings) if it.is_campaign]:
-        copied = match(term_sets(posts, "words"), [list(sightings[at].signature) for at in campaigns])
-        places = np.where(copied >= 0, np.array(campaigns)[copied], places)
+    if templates := [template for it in sightings for template in it.templates]:
+        homes = np.repeat(np.arange(len(sightings)), [len(it.templates) for it in sightings])
+        copied = match(term_sets(posts, "words"), templates)
+        places = np.where(copied >= 0, homes[copied], places)
     return places
 
 
@@ -52,10 +53,11 @@ def best_evidence(terms: TermSets, sightings: Sequence[Sighting]) -> tuple[np.nd
     known = pd.Index(np.unique(weighed.terms))
     chances = np.array([chance for it in sightings for chance in it.weights.values()])
     weights = sparse.csr_array(
-        (-np.log1p(-chances), known.get_indexer(weighed.terms), weighed.offsets),
+        (np.log1p(-chances) ** 2, known.get_indexer(weighed.terms), weighed.offsets),
         (len(sightings), len(known)),
     )
     held = terms.among(known)
     held.sort_indices()  # so that sums do not depend on how the posts were split into parts
-    evidence = (held @ weights.T).toarray()
+    # Words come in phrases, so their evidence adds as squares: two are not twice as sure as one.
+    evidence = np.sqrt((held @ weights.T).toarray())
     return evidence.argmax(axis=1), evidence.max(axis=1)

@@ -1,6 +1,6 @@
 """What one run hands on to the next, so that a story keeps its id. Terms are hashes: no text."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from math import hypot
@@ -20,25 +20,39 @@ class Sighting:
     """A story on one day: enough to know its posts, and to know it again tomorrow."""
 
     signature: dict[int, float]
-    """How much each term marks the story. For copies, the words of their template."""
-    voices: int
-    """Of its strongest term, or of its copies."""
+    """How much each term marks the story."""
     weights: dict[int, float] = field(default_factory=dict)
-    """The chance that a post with this term belongs to the story. Empty for copies."""
+    """The chance that a post with this term belongs to the story."""
     usual: dict[int, float] = field(default_factory=dict)
     """The share of all voices that each bursting term had before the story."""
     kindred: list[int] = field(default_factory=list)
     """The wordings of posts that belong by their meaning, and not by their terms."""
-
-    @property
-    def is_campaign(self) -> bool:
-        return not self.weights
+    templates: list[list[int]] = field(default_factory=list)
+    """Of a campaign, which has no weights: the words of each text that was copied."""
 
     def resemblance(self, other: "Sighting") -> float:
-        if self.is_campaign != other.is_campaign:
+        """The cosine of their signatures, or more if a name that marks this was the other's own."""
+        if bool(self.templates) != bool(other.templates):
             return 0
         shared = sum(mark * other.signature.get(term, 0) for term, mark in self.signature.items())
-        return shared / (hypot(*self.signature.values()) * hypot(*other.signature.values()))
+        cosine = shared / (hypot(*self.signature.values()) * hypot(*other.signature.values()))
+        return max(
+            cosine, *(mark * other.weights.get(it, 0) for it, mark in self.signature.items())
+        )
+
+    def joined(self, other: "Sighting") -> "Sighting":
+        """Two groups of one day that continue the same story."""
+        return Sighting(
+            strongest(self.signature, other.signature),
+            strongest(self.weights, other.weights),
+            self.usual | other.usual,
+            self.kindred + other.kindred,
+            self.templates + other.templates,
+        )
+
+
+def strongest(*weights: Mapping[int, float]) -> dict[int, float]:
+    return dict(sorted(item for some in weights for item in some.items()))
 
 
 @dataclass(frozen=True)
@@ -80,22 +94,19 @@ class StoryMemory:
 
     def seeing(self, day: date, found: Sequence[Sighting]) -> Self:
         """With `found` as that day's stories, each under the id of the one that it continues."""
-        pairs = sorted(
-            (-resemblance, key, place)
-            for key, known in self._recent(day)
-            for place, sighting in enumerate(found)
-            if (resemblance := sighting.resemblance(known)) >= MIN_RESEMBLANCE
-        )
-        ids: dict[int, int] = {}
-        for _, key, place in pairs:
-            if place not in ids and key not in ids.values():
-                ids[place] = key
-        stories, next_id = dict(self.stories), self.next_id
-        for place, sighting in enumerate(found):
-            if place not in ids:
-                ids[place], stories[next_id], next_id = next_id, Story(day, {}), next_id + 1
-            story = stories[ids[place]]
-            stories[ids[place]] = Story(
+        recent, next_id = self._recent(day), self.next_id
+        today: dict[int, Sighting] = {}
+        for sighting in found:
+            resemblance, key = max(
+                ((sighting.resemblance(known), key) for key, known in recent), default=(0, 0)
+            )
+            if resemblance < MIN_RESEMBLANCE:
+                key, next_id = next_id, next_id + 1
+            today[key] = today[key].joined(sighting) if key in today else sighting
+        stories = dict(self.stories)
+        for key, sighting in today.items():
+            story = stories.get(key, Story(day, {}))
+            stories[key] = Story(
                 min(story.first_day, day), story.sightings | {day: sighting}, story.began
             )
         return replace(self, stories=stories, next_id=next_id)

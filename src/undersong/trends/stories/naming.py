@@ -13,11 +13,12 @@ from undersong.trends.stories.terms import mix
 KEYWORDS, PHRASES_IN_NAME, EXAMPLES = 8, 3, 5
 MAX_PHRASE_WORDS = 3
 WORTH_OF_LENGTH = 0.7
-""""Hurricane Matthew" beats "Hurricane" if three in five of its uses are the whole phrase."""
+"""So "Hurricane Matthew" beats "Hurricane" if three in five of its uses are the whole phrase."""
 MIN_WORTH_IN_NAME = 0.3
+MIN_WEIGHT = 0.1
 MAX_CHARACTERS = 400
 MAX_SHARED_WORDS = 0.5
-_JOINT = regex.compile(r"(?:'s)?[ -]?|\. | \p{L}{1,3} (?:a |the )?")
+_JOINT = regex.compile(r"(?:'s)?[ -]?| \p{L}{1,3} (?:a |the )?")
 
 Phrase = tuple[int, ...]
 Weights = Mapping[int, float]
@@ -30,7 +31,9 @@ def name_story(posts: Sequence[Spelled], weights: Weights) -> tuple[str, list[st
         for phrase, written in dict(_phrases(post)).items():
             forms[phrase][written] += 1
     worth = {
-        phrase: uses.total() * _weight(phrase, weights) * (1 + WORTH_OF_LENGTH * (len(phrase) - 1))
+        phrase: uses.total()
+        * _weight(phrase, weights) ** 2
+        * (1 + WORTH_OF_LENGTH * (len(phrase) - 1))
         for phrase, uses in forms.items()
         if uses.total() >= min(2, len(posts))
     }
@@ -45,6 +48,8 @@ def name_story(posts: Sequence[Spelled], weights: Weights) -> tuple[str, list[st
             break
     best = max(chosen.values(), default=0)
     name = [written for written, value in chosen.items() if value >= MIN_WORTH_IN_NAME * best]
+    if len(name) == 1 and name[0].isalpha() and name[0] == name[0].lower():
+        name = list(chosen)  # a lone word such as "apology" says too little
     return ", ".join(name[:PHRASES_IN_NAME]), list(chosen)
 
 
@@ -52,7 +57,9 @@ def best_examples(texts: Sequence[str], posts: Sequence[Spelled]) -> list[str]:
     """The posts that say most of what the others say, and differ from each other."""
     words = [{word.term for word in post.words} for post in posts]
     uses = Counter(term for some in words for term in some)
-    typical = [np.log([uses[term] for term in some]).sum() / np.sqrt(len(some) + 1) for some in words]
+    typical = [
+        np.log([uses[term] for term in some]).sum() / np.sqrt(len(some) + 1) for some in words
+    ]
     chosen: dict[str, set[int]] = {}
     for at in np.argsort(-np.round(typical, 6), kind="stable"):
         text, own = texts[at], words[at]
@@ -78,7 +85,7 @@ def _phrases(post: Spelled) -> Iterator[tuple[Phrase, str]]:
 
 def _weight(phrase: Phrase, weights: Weights) -> float:
     pairs = mix(np.array(phrase[:-1]), np.array(phrase[1:])).tolist() if phrase[1:] else []
-    return max(weights.get(term, 0.01) for term in (*phrase, *pairs))
+    return max(weights.get(term, MIN_WEIGHT) for term in (*phrase, *pairs))
 
 
 def _repeats(first: str, second: str) -> bool:

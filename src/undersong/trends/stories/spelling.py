@@ -51,8 +51,8 @@ def spell(texts: Sequence[str], lexicon: Lexicon) -> list[Spelled]:
     ]
 
 
-def find_names(posts: Sequence[Spelled]) -> np.ndarray:
-    """The terms that people capitalise inside a sentence, or write only as hashtags; and pairs."""
+def find_names(posts: Sequence[Spelled]) -> tuple[list[int], list[int]]:
+    """Words that people capitalise inside a sentence or write only as hashtags, and their pairs."""
     capitals, small = Counter[int](), Counter[int]()
     for post in posts:
         is_headline = not any(post.prose[word.start].islower() for word in post.words)
@@ -74,7 +74,7 @@ def find_names(posts: Sequence[Spelled]) -> np.ndarray:
         for first, second in pairwise(post.words)
         if first.term in names and second.term in names
     ]
-    return np.concatenate([np.array(list(names), np.int64), mix(*np.array(pairs, np.int64).reshape(-1, 2).T)])
+    return list(names), mix(*np.array(pairs, np.int64).reshape(-1, 2).T).tolist()
 
 
 def _located(text: str, words: list[str], terms: dict[str, int]) -> Iterator[Word]:
