@@ -16,8 +16,9 @@ from undersong.core.model import Encoder
 from undersong.embeddings.encoder import SentenceEncoder, choose_encoder
 from undersong.tables.parts import Part
 from undersong.text.clean import clean
+from undersong.text.language import find_languages
 from undersong.text.lexicon import Lexicon
-from undersong.text.sample import draw_sample
+from undersong.text.sample import training_texts
 from undersong.trends.stories.describing import COPIES
 from undersong.trends.stories.following import Stories, follow_stories
 from undersong.trends.window import Window, local_days
@@ -50,7 +51,7 @@ def replay(feed: Path, zone: str = "UTC", days: int = 7, first: int = 10) -> Lin
         yield f"{day}: {len(table)} stories"
         for it in table[:first].itertuples():
             copies = ", copies" if it.copies >= COPIES else ""
-            yield f"  {it.story:3} {it.name} ({it.state}, {it.authors} authors, {it.posts} posts{copies})"
+            yield f"  {it.story:3} {it.name} ({it.state}, {it.authors} authors{copies})"
 
 
 def nights(
@@ -99,16 +100,17 @@ def score(posts: pd.DataFrame, lexicon: Lexicon, encode: Encoder) -> str:
     recall = shared.div(sizes, axis=0).fillna(0)
     is_found = ((recall >= 0.5) & (shared.div(reported_sizes, axis=1) >= 0.5)).any(axis=1)
     false = (shared.sum().reindex(reported_sizes.index, fill_value=0) < reported_sizes / 2).sum()
+    caught = shared.to_numpy().sum()
     before = reported[days == days.max() - timedelta(1)].nunique()
     return (
-        f"{is_found.sum()} of {len(sizes)} found, with {recall.max(axis=1)[is_found].mean():.0%} of "
-        f"their posts; {len(reported_sizes)} reported, {false} false; {before} the day before; "
-        f"{took:.1f} CPU seconds"
+        f"{is_found.sum()} of {len(sizes)} found; {len(reported_sizes)} reported, {false} false; "
+        f"{before} the day before; {caught / sizes.sum():.0%} of planted posts are in a story, "
+        f"and are {caught / reported_sizes.sum():.0%} of the stories' posts; {took:.1f} CPU seconds"
     )
 
 
 def _readers(posts: pd.DataFrame) -> tuple[Lexicon, Encoder]:
-    languages = draw_sample(clean(posts["text"]), "auto").languages
+    languages = list(find_languages(training_texts([clean(posts["text"])])))
     encode = SentenceEncoder(choose_encoder("auto", languages))
     encode(["so that loading is not timed"])
     return Lexicon(languages), encode

@@ -24,9 +24,11 @@ from undersong.trends.window import Window
 
 START = pd.Timestamp(FIRST_DAY, tz="UTC")
 ENCODE, LEXICON = SentenceEncoder(ENGLISH), Lexicon(["en"])
-REMARKS = """so sad to see|stay safe everyone|cannot believe the pictures|my cousin is there|what a \
-week|the news is grim|thinking of you all|officials speak soon|watching it live|more to follow|please \
-share this|just heard on the radio|hard to take in|phone lines are busy|awful scenes""".split("|")
+REMARKS = (
+    "so sad to see|stay safe everyone|cannot believe the pictures|my cousin is there|what a week|"
+    "the news is grim|thinking of you all|officials speak soon|watching it live|more to follow|"
+    "please share this|just heard on the radio|hard to take in|phone lines are busy|awful scenes"
+).split("|")
 FLOOD = [
     "The flood in {} has covered whole streets",
     "Rescue boats are out in {} as the flood rises",
@@ -153,7 +155,7 @@ def test_reposts_are_spread_and_no_campaign(mark):
 
 
 def test_posts_without_the_bursting_words_are_included():
-    aside = written(["Molten rock and volcanic fumes, so everyone is evacuating"], 3, "aside")
+    aside = written(["Volcanic magma and fumes on the mountain"], 3, "aside")
     posts = feed_of(city(posts=200), news(VOLCANO, "Orrin", 40, 3), aside)
     assert story_of("aside", posts, follow(posts))["name"].count("Orrin")
 

@@ -128,7 +128,7 @@ def _discoveries(chances: pd.Series, tests: int) -> pd.Series:
 
 
 def _feed_movement(terms: pd.DataFrame, odds: float) -> tuple[float, float, float]:
-    """Today's voices per earlier voice; how much more than chance a common term varies; its size."""
+    """Today's voices per earlier voice; a common term's variance beyond chance; and its size."""
     common = terms[terms["voices"] + terms["earlier"] >= COMMON_VOICES]
     if len(common) < MIN_COMMON_TERMS:
         return odds, 0, 1

@@ -39,11 +39,14 @@ GROUP BY band, accounts ORDER BY accounts DESC, band
 _MATCHED = """
 CREATE OR REPLACE TABLE matched (row INT8, key INT8, account INT8, is_repost BOOL, template INT)
 """
-_COPIED = """
+_COPIED = f"""
 SELECT template, count(DISTINCT account) AS accounts, arg_min(row, key) AS row,
     list_sort(list(DISTINCT account))[:100] AS some_accounts
 FROM matched WHERE NOT is_repost
-GROUP BY template HAVING accounts >= $min_accounts ORDER BY accounts DESC, template
+GROUP BY template HAVING accounts >= {MIN_ACCOUNTS} ORDER BY accounts DESC, template
+"""
+_ADD_COPIES = f"""
+INSERT INTO copies SELECT row, is_repost FROM matched SEMI JOIN ({_COPIED}) USING (template)
 """
 
 
@@ -68,11 +71,8 @@ def find_copies(index: Index, day: date) -> list[Copied]:
         copied = match(term_sets(batch, "words"), templates)
         found = batch.drop_columns("words").append_column("template", [copied])
         db.from_arrow(found.filter(copied >= 0)).insert_into("matched")
-    db.execute(
-        f"INSERT INTO copies SELECT row, is_repost FROM matched SEMI JOIN ({_COPIED}) USING (template)",
-        {"min_accounts": MIN_ACCOUNTS},
-    )
-    sizes = index.query(_COPIED, min_accounts=MIN_ACCOUNTS).to_pylist()
+    db.execute(_ADD_COPIES)
+    sizes = index.query(_COPIED).to_pylist()
     return [Copied(**size | {"template": templates[size["template"]]}) for size in sizes]
 
 

@@ -122,7 +122,7 @@ def _kinship(first: Event, second: Event, draw: Draw) -> float:
     elif small.kind == Kind.WORD and small.size < DETAIL_RATIO * large.size:
         needed = KINSHIP_OF_A_DETAIL
     # A cosine, which is small if few posts of either have a name at all.
-    lengths = [max(np.linalg.norm(it.names), it.size) for it in (first, second)]
+    lengths = [max(float(np.linalg.norm(it.names)), it.size) for it in (first, second)]
     shared_names = first.names @ second.names / np.prod(lengths)
     return (likeness + max(np.sqrt(tie), 2 * tie, shared_names)) / needed
 

@@ -20,7 +20,7 @@ ORDER BY key LIMIT {ORDINARY_POSTS}
 
 
 class Meaning:
-    """What all of a feed's posts have in common, such as its subject, makes no two of them alike."""
+    """What all of a feed's posts share, such as its subject, makes no two of them alike."""
 
     def __init__(self, encode: Encoder, ordinary: Sequence[str]) -> None:
         self.encode = encode

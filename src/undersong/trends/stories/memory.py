@@ -71,7 +71,7 @@ class StoryMemory:
     stories: dict[int, Story] = field(default_factory=dict)
     next_id: int = 0
     settled: list[date] = field(default_factory=list)
-    """The whole days of the window that were searched against a baseline."""
+    """The whole days of the window that were searched, and will not be again."""
 
     def to_json(self) -> dict[str, Any]:
         return msgspec.to_builtins(self, str_keys=True)

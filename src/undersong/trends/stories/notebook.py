@@ -46,7 +46,7 @@ def find_stories(
     batches = [table.slice(start, BATCH_ROWS) for start in range(0, len(table), BATCH_ROWS)]
     batches = [rows.append_column("cleaned", clean(rows["text"])) for rows in batches]
     sample = training_texts((rows["cleaned"] for rows in batches), SAMPLE_SIZE)
-    languages = find_languages(sample, language)
+    languages = list(find_languages(sample, language))
     found = follow_stories(
         list(map(Part.of, batches)),
         window,

@@ -26,7 +26,8 @@ PRIOR_POSTS = 5
 MARK_OF_A_WORD = 0.3
 """Beside a name's one: tomorrow's flood elsewhere shares the words of today's, not the names."""
 MAX_DOUBTFUL = 300
-MIN_CLOSENESS = 0.5
+MIN_CLOSENESS = 0.45
+"""To a story's direction. Unrelated posts seldom pass 0.3."""
 
 
 def sight_events(index: Index, day: date, surge: Surge, encode: Encoder) -> list[Sighting]:
@@ -72,7 +73,7 @@ def _sighting(event: Event, draw: Draw, terms: pd.DataFrame, is_name: np.ndarray
 
 
 def _weights(event: Event, draw: Draw, terms: pd.DataFrame) -> pd.Series:
-    """For each term of the event's posts, the chance that another post with it is about the event."""
+    """For each term of the event's posts, the chance that another post with it belongs too."""
     held = _uses(draw, event.posts).join(terms, how="inner")
     ordinary = held["posts"] * held["expected"] / held["voices"].clip(lower=1)
     inside = held["sum"] * (1 - 1 / held["size"])  # less one post: a single use proves nothing

@@ -10,7 +10,6 @@ import regex
 
 from undersong.text.clean import clean
 from undersong.text.lexicon import Lexicon
-from undersong.text.tokens import tokenize
 from undersong.trends.stories.terms import HASHTAG, hashes, mix
 
 MAX_LOWER_CASE = 0.3
@@ -36,7 +35,7 @@ class Spelled:
 
 def spell(texts: Sequence[str], lexicon: Lexicon) -> list[Spelled]:
     prose = clean(HASHTAG.sub(" | ", text) for text in texts).to_pylist()
-    words = tokenize(prose).to_lists()
+    words = lexicon.content(lexicon.tokenize(prose)).to_lists()
     tags = [HASHTAG.findall(text) for text in texts]
     distinct = list({word.lower() for some in words + tags for word in some})
     lemmas = {word: it for word, it in zip(distinct, lexicon.lemmas(distinct), strict=True) if it}

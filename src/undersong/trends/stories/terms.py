@@ -14,7 +14,6 @@ from scipy import sparse
 from undersong.core.corpus import Tokens
 from undersong.text.clean import as_column, clean
 from undersong.text.lexicon import Lexicon
-from undersong.text.tokens import tokenize
 
 HASHTAG = regex.compile(r"(?<![A-Za-z0-9&/])#(\w*\p{L}\w*)")
 _ODD = np.uint64(0x9E3779B97F4A7C15)
@@ -73,8 +72,8 @@ def find_terms(
     texts: pa.ChunkedArray, cleaned: pa.ChunkedArray, lexicon: Lexicon
 ) -> tuple[TermSets, TermSets]:
     """Each post's terms, and those that are its wording: words outside hashtags."""
-    words, tags = tokenize(as_column(cleaned)), _hashtags(as_column(texts))
-    in_tags = tags.expand(tokenize(clean(f"#{tag}" for tag in tags.words)))
+    words, tags = lexicon.content(lexicon.tokenize(as_column(cleaned))), _hashtags(as_column(texts))
+    in_tags = tags.expand(lexicon.tokenize(clean(f"#{tag}" for tag in tags.words)))
     spellings = [words.words, [tag.lower() for tag in tags.words], in_tags.words]
     lemmas = [lexicon.lemmas(some) for some in spellings]
     ids, distinct = pd.factorize(np.array([it for some in lemmas for it in some], dtype=object))
