@@ -129,6 +129,5 @@ def _kinship(first: Event, second: Event, draw: Draw) -> float:
 
 def _tie(first: Event, second: Event, draw: Draw) -> float:
     """The share of the posts that name `first` and belong to `second`."""
-    return float(
-        np.average(np.isin(first.named, second.posts), weights=draw.stands_for[first.named])
-    )
+    is_taken = np.isin(first.named, second.posts)
+    return float(np.average(is_taken, weights=draw.stands_for[first.named]))

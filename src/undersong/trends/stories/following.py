@@ -54,8 +54,9 @@ def follow_stories(
 ) -> Stories:
     """Search the last day of `window`, and each earlier one that `memory` has not settled.
 
-    The parts have `text`, `cleaned`, `time` and `author`. If the last day is not over, `until` is
-    the local time up to which its posts have arrived.
+    The parts have `text`, `cleaned`, `time` and `author`, and may have `deleted_with` or
+    `is_repost`. If the last day is not over, `until` is the local time up to which its posts have
+    arrived. `lexicon` must read words as last night's did, or running stories may get new ids.
     """
     first, last = date.fromisoformat(window.first), date.fromisoformat(window.last)
     memory = (memory or StoryMemory()).since(first)
@@ -74,17 +75,19 @@ def follow_stories(
             key: replace(story, began=story.began or began.get(key))
             for key, story in memory.stories.items()
         }
-        story_of, is_copy = (
-            np.full(index.starts[-1], -1, np.int32),
-            np.zeros(index.starts[-1], bool),
-        )
-        for batch in index.batches("SELECT row, story FROM members"):
-            story_of[batch["row"]] = batch["story"]
-        for batch in index.batches("SELECT row FROM copies WHERE NOT is_repost"):
-            is_copy[batch["row"]] = True
-        table = describe(index, stories, last, until is None)
+        table = describe(index, stories, last, is_over=until is None)
         memory = replace(memory, stories=stories)
-        return Stories(table, course(index), memory, story_of, is_copy, index.starts)
+        return Stories(table, course(index), memory, *_by_post(index), index.starts)
+
+
+def _by_post(index: Index) -> tuple[np.ndarray, np.ndarray]:
+    story_of = np.full(index.starts[-1], -1, np.int32)
+    is_copy = np.zeros(index.starts[-1], bool)
+    for batch in index.batches("SELECT row, story FROM members"):
+        story_of[batch["row"]] = batch["story"]
+    for batch in index.batches("SELECT row FROM copies WHERE NOT is_repost"):
+        is_copy[batch["row"]] = True
+    return story_of, is_copy
 
 
 def _search(
