@@ -20,7 +20,7 @@ class Sighting:
     """A story on one day: enough to know its posts, and to know it again tomorrow."""
 
     signature: dict[int, float]
-    """How much each term marks the story."""
+    """How much each term marks the story, up to one."""
     weights: dict[int, float] = field(default_factory=dict)
     """The chance that a post with this term belongs to the story."""
     usual: dict[int, float] = field(default_factory=dict)
@@ -31,7 +31,7 @@ class Sighting:
     """Of a campaign, which has no weights: the words of each text that was copied."""
 
     def resemblance(self, other: "Sighting") -> float:
-        """The cosine of their signatures, or more if a name that marks this was the other's own."""
+        """The cosine of their signatures, or more if a term that marks this was the other's own."""
         if bool(self.templates) != bool(other.templates):
             return 0
         shared = sum(mark * other.signature.get(term, 0) for term, mark in self.signature.items())

@@ -61,8 +61,8 @@ def _words_in_names(index: Index, draw: Draw) -> np.ndarray:
 
 
 def _sighting(event: Event, draw: Draw, terms: pd.DataFrame, is_name: np.ndarray) -> Sighting:
-    marks = draw.uses(event.posts) / event.size * np.where(is_name, 1, MARK_OF_A_WORD)
-    marks = pd.Series(marks, draw.bursts.index)[marks > 0].nlargest(MAX_MARKS)
+    marks = draw.uses(event.posts) * np.where(is_name, 1, MARK_OF_A_WORD)
+    marks = pd.Series(marks / marks.max(), draw.bursts.index)[marks > 0].nlargest(MAX_MARKS)
     weights = _weights(event, draw, terms)
     own = draw.bursts.index.intersection(weights.index[weights >= OWN_WEIGHT])
     return Sighting(
