@@ -24,7 +24,7 @@ RELATED = 0.15
 """Yesterday's model files a new story under its nearest topic, so shared posts are not enough."""
 SAME_WORDS = 0.5
 """Enough without shared posts. Lower would bring a dormant id back for another subject."""
-SAME_SUBJECT = 0.2
+SAME_SUBJECT = 0.28
 """With the words that a topic began with. Small steps, night after night, would lead anywhere."""
 MAJORITY = 0.5
 

@@ -23,6 +23,7 @@ OWN_SHARE = 0.3
 FEW_FEATURES = 3
 MAX_DOUBTED = 0.06
 """The share of training texts below the least fit. In a feed of vague posts, it lowers the bar."""
+SUITING_FIT = 0.8
 STRAY_FIT = 0.6
 """As a share of the least fit. The teacher and its neighbours spoke for a text of the sample."""
 
@@ -70,7 +71,7 @@ class Membership:
         is_stray = fit < STRAY_FIT * self.least_fit
         if start is None:
             return is_stray
-        return np.where(start.is_new, is_stray, (start.rows < 0) & (fit < LEAST_FIT))
+        return np.where(start.is_new, is_stray, (start.rows < 0) & (fit < SUITING_FIT))
 
     def judge(
         self, features: sparse.csr_array, scores: np.ndarray

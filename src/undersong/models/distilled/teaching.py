@@ -27,10 +27,7 @@ TABLE_SHARE = 0.5
 WORDING_DIMENSIONS = 100
 WORDING_WEIGHT = 0.6
 """More separates what the encoder thinks alike, and also one subject in different words."""
-CANDIDATES = 36
-"""The nearest by meaning, among which shared words decide. More cost time."""
 WORD_SHARE = 0.3
-"""More favours neighbours in the same words over those of the same meaning."""
 FEW_NEIGHBOURS, MANY_NEIGHBOURS = 6, 12
 
 
@@ -38,7 +35,7 @@ def ask_teacher(corpus: Corpus, teacher: Encoder, sample: int) -> np.ndarray:
     """The vectors of the first texts: all of a sample, unless they are long."""
     cost = np.minimum(corpus.words.lengths[:sample], MAX_TAUGHT_WORDS) + 2  # two marks frame each
     taught = np.searchsorted(np.cumsum(cost), WORDS_PER_TEXT * sample, side="right")
-    return teacher(corpus.texts[:taught])
+    return teacher(corpus.texts[: int(taught)])
 
 
 @dataclass(frozen=True)
@@ -75,7 +72,7 @@ def gather_evidence(meaning: np.ndarray, blocks: list[sparse.csr_array], seed: i
         lemmas, min(WORDING_DIMENSIONS, *lemmas.shape), n_iter=2, random_state=seed
     )
     both = np.hstack([meaning, WORDING_WEIGHT * _directions(left * strengths)])
-    candidates = _neighbours(meaning, words)
+    candidates = nearest(meaning, words, WORD_SHARE)
     return Evidence(
         principal_components(both.astype(np.float32), MEANING_DIMENSIONS),
         lemmas,
@@ -83,14 +80,6 @@ def gather_evidence(meaning: np.ndarray, blocks: list[sparse.csr_array], seed: i
         as_walk(linking(candidates, FEW_NEIGHBOURS)),
         as_walk(linking(candidates, MANY_NEIGHBOURS)),
     )
-
-
-def _neighbours(meaning: np.ndarray, words: sparse.csr_array) -> np.ndarray:
-    """Nearest first."""
-    closeness, candidates = nearest(meaning, CANDIDATES)
-    shared = np.stack([(words * words[others]).sum(axis=1) for others in candidates.T], axis=1)
-    order = np.argsort(-(1 - WORD_SHARE) * closeness - WORD_SHARE * shared, axis=1, kind="stable")
-    return np.take_along_axis(candidates, order, axis=1)
 
 
 def _directions(vectors: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ from undersong.settings.model import MAX_TOPICS, ModelSettings
 SPLIT_ABOVE, MERGE_BELOW = 1.05, 0.5
 SUBJECT_GAP = 0.04
 """The same gap, above the likeness at which two topics are one subject."""
-MAX_MOVED = 0.015
+MAX_MOVED = 0.012
 """The share of old texts that one night's splits and merges may move."""
 APART = 0.7
 """The squared distance at which a story stands alone, however small it is."""
@@ -37,12 +37,14 @@ class Editor:
         return self._separation(members)[0] / (self.is_old[members].sum() + MIN_TEXTS)
 
     def split_off(self, members: np.ndarray, is_burst: bool = False) -> bool:
+        """If that would move too many old texts, the new ones go ahead alone."""
+        if self.is_old[members].sum() > self._allowance:
+            members = members[~self.is_old[members]]
         gain, distance = self._separation(members)
         is_worthwhile = gain > SPLIT_ABOVE or (is_burst and distance > APART)
         if not is_worthwhile or len(self._sums) >= MAX_TOPICS:
             return False
-        if not self._may_move(self.is_old[members].sum()):
-            return False
+        self._allowance -= self.is_old[members].sum()
         self._sums = self._without(members)
         self.labels[members] = len(self._sums) - 1
         return True
@@ -64,11 +66,13 @@ class Editor:
 
     def _separation(self, members: np.ndarray) -> tuple[float, float]:
         """With these texts apart: the cost of merging them back, and how far they stand."""
+        if len(members) < MIN_TEXTS:
+            return 0, 0
         sums = self._without(members)
         # A topic is what its old texts are about, however many new ones were filed under it.
         is_taken = sums[:-1, 1] < (1 - MOST_OF_A_TOPIC) * self._sums[:, 1]
         is_taken |= sums[:-1, 0] < 1
-        if len(members) < MIN_TEXTS or is_taken[self.labels[members]].mean() > 0.3:
+        if is_taken[self.labels[members]].mean() > 0.3:
             return 0, 0  # they are an existing topic
         costs, distances, cosines = self._compare(sums[-1:], sums[:-1][sums[:-1, 0] > 0])
         if cosines.max() > self._same:

@@ -12,6 +12,10 @@ NEIGHBOURS = 12
 """More even out noise, and reach past the edge of a small topic."""
 TEXTS_PER_NEIGHBOUR = 20
 """A small corpus has small topics, which a text's neighbours must not outnumber."""
+CANDIDATES = 48
+"""The nearest by meaning, among which shared words decide. More cost time."""
+WORD_SHARE = 0.2
+"""More favours neighbours in the same words over those of the same meaning."""
 ROWS_PER_BLOCK = 256
 """Memory, against the number of matrix products."""
 MAX_LINKED_TO = 25_000
@@ -24,9 +28,9 @@ def neighbour_walk(vectors: np.ndarray) -> sparse.csr_array:
     return as_walk(neighbour_graph(vectors))
 
 
-def neighbour_graph(vectors: np.ndarray) -> sparse.csr_array:
-    """Texts x texts: how many of two texts count the other as a neighbour, by cosine."""
-    return linking(nearest(vectors, NEIGHBOURS)[1], NEIGHBOURS)
+def neighbour_graph(vectors: np.ndarray, words: sparse.csr_array | None = None) -> sparse.csr_array:
+    """Texts x texts: how many of two texts count the other as a neighbour."""
+    return linking(nearest(vectors, words), NEIGHBOURS)
 
 
 def shared_word_graph(words: sparse.csr_array) -> sparse.csr_array:
@@ -38,11 +42,18 @@ def shared_word_graph(words: sparse.csr_array) -> sparse.csr_array:
     return edges.maximum(edges.T)
 
 
-def nearest(vectors: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each text's highest cosines, in order, and which other texts have them."""
+def nearest(
+    vectors: np.ndarray, words: sparse.csr_array | None, word_share: float = WORD_SHARE
+) -> np.ndarray:
+    """Each text's nearest others, in order: by cosine, and by shared unit TF-IDF `words`."""
     points = unit(vectors).astype(np.float32)
-    others = points[:MAX_LINKED_TO].T
-    return _closest(lambda rows: points[rows] @ others, len(points), min(count, len(points) - 1))
+    others, count = points[:MAX_LINKED_TO].T, min(CANDIDATES, len(points) - 1)
+    cosines, texts = _closest(lambda rows: points[rows] @ others, len(points), count)
+    if words is None:
+        return texts
+    shared = np.stack(list(side_by_side(lambda its: (words * words[its]).sum(axis=1), texts.T)), 1)
+    order = np.argsort(-(1 - word_share) * cosines - word_share * shared, axis=1, kind="stable")
+    return np.take_along_axis(texts, order, axis=1)
 
 
 def linking(candidates: np.ndarray, neighbours: int) -> sparse.csr_array:
