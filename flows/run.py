@@ -8,6 +8,7 @@ from undersong.tasks.draft import draft_challenger
 from undersong.tasks.judge import judge
 from undersong.tasks.publish import mend_model, publish
 from undersong.tasks.stage import plain_flow
+from undersong.tasks.stories import with_stories
 
 
 @plain_flow("undersong-run")
@@ -23,4 +24,5 @@ def run(inputs: list[str], settings: dict[str, Any] | None = None) -> dict[str, 
         draft = draft_challenger(config, feed, label(job, stages), contest, champion)
         if draft.state.is_history:  # no night has run, so the history starts again here
             draft = replace(draft, reported=None)
+        draft = with_stories(job.workspace, stages, draft, champion, config.model.device)
         return publish(job.workspace, draft, job.sources.contracts).to_json()

@@ -89,6 +89,7 @@ def draft_challenger(
             champion.state,
             previous=champion.state.previous if is_same_model else champion.last_with_posts,
             stands_in_for=None,
+            last_whole=None,
             has_all_links=True,
             is_history=not champion.state.nights,  # unless this is a night too
         )
@@ -125,7 +126,7 @@ def draft_challenger(
 def draft_champion(
     config: Config, feed: Feed, stages: Stages, refusal: Refusal, champion: Result
 ) -> Draft:
-    """The refused night's posts, labelled by the model that stays."""
+    """The posts of a refused night or of a day so far, labelled by the model that stays."""
     posts, before = assigned_posts(stages), champion.summary
     scores = score_assignments(frames(posts, "label", "topic"))
     work = _work(stages, refusal.verdict, scores and before.work.metrics | scores, refusal.drift)
@@ -135,6 +136,7 @@ def draft_champion(
         replace(
             champion.state,
             stands_in_for=champion.last_with_posts if refusal.lacks_posts else None,
+            last_whole=None,
             has_all_links=True,
         ),
         champion.ledger.unchanged(),
@@ -152,7 +154,22 @@ def as_night(draft: Draft, window: Window, outcome: Night, layouts: list[Layout]
     state = replace(
         calendar.with_night(draft.state, window.last, outcome), layouts=layouts, is_history=True
     )
-    draft = replace(draft, summary=draft.summary.released(command="nightly"), state=state)
+    return _after_earlier_days(replace(draft, state=state), window)
+
+
+def as_day_so_far(
+    draft: Draft, window: Window, champion: Result | None, layouts: list[Layout]
+) -> Draft:
+    """It is not in the calendar or the history, and changes nothing about a rollback."""
+    state = replace(draft.state, layouts=layouts, is_history=False)
+    if champion:
+        last_whole = champion.state.last_whole or champion.name
+        state = replace(state, stands_in_for=champion.state.stands_in_for, last_whole=last_whole)
+    return _after_earlier_days(replace(draft, state=state), window)
+
+
+def _after_earlier_days(draft: Draft, window: Window) -> Draft:
+    draft = replace(draft, summary=draft.summary.released(command="nightly"))
     if draft.reported is None:
         return draft
     return replace(

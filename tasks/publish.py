@@ -5,7 +5,7 @@ from prefect.artifacts import create_markdown_artifact
 
 from undersong.contracts.checking import check, check_parts, require
 from undersong.core.progress import log
-from undersong.nightly import publishing, upkeep
+from undersong.nightly import announcing, publishing, upkeep
 from undersong.nightly.digest import digest_markdown
 from undersong.store.posts import ASSIGNMENT_COLUMNS
 from undersong.store.result import Result
@@ -15,7 +15,7 @@ from undersong.tasks.stage import plain_task
 
 mend_model = plain_task(upkeep.mend_model)
 mend_alias = plain_task(upkeep.mend_alias)
-announce = plain_task(upkeep.send_digests)
+announce = plain_task(announcing.send_digests)
 tidy = plain_task(upkeep.prune)
 
 
@@ -23,17 +23,18 @@ tidy = plain_task(upkeep.prune)
 def publish(workspace: Workspace, draft: publishing.Draft, contracts: dict[str, Path]) -> Summary:
     """Count and write the tables that analysts will read, validate them, and release them."""
     log.info("publish ...")
-    is_accepted = draft.summary.work.gate.is_accepted
-    summary = publishing.publish(workspace, draft, partial(_check, contracts, is_accepted))
+    is_judged = draft.summary.work.gate.is_accepted and not draft.summary.feed.until
+    summary = publishing.publish(workspace, draft, partial(_check, contracts, is_judged))
     if summary.release.command == "nightly":
         create_markdown_artifact(digest_markdown(summary), key="undersong-digest")
     return summary
 
 
-def _check(contracts: dict[str, Path], is_accepted: bool, result: Result) -> list[dict[str, str]]:
+def _check(contracts: dict[str, Path], is_judged: bool, result: Result) -> list[dict[str, str]]:
     checks = check(result.table("topics"), contracts["topics"])
     checks += check(result.table("themes"), contracts["themes"])
-    if is_accepted:  # a refused night's posts are what they are
+    checks += check(result.table("stories"), contracts["stories"])
+    if is_judged:  # where the champion stays, the posts are what they are
         posts = result.parts("assignments")
         checks += check_parts(posts, ASSIGNMENT_COLUMNS, contracts["assignments"])
     return require(checks)

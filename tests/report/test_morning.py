@@ -36,12 +36,12 @@ def shown_ids(page):
     return [int(text) for text in page.locator("#rows .id:visible").all_inner_texts()]
 
 
-def test_it_leads_with_the_new_story_and_needs_no_script_for_that(visit, report, posts):
+def test_it_leads_with_the_new_topic_and_needs_no_script_for_that(visit, report, posts):
     page = visit(report, java_script_enabled=False)
     day = posts[posts.time >= "2026-03-08"]
     story = day[day.topic == topic_of("blackout")]
     assert page.inner_text("h1").startswith("1 new topic")
-    card = page.locator(".story.new")
+    card = page.locator(".signal.new")
     assert f"{len(story)} posts by {story.author.nunique()} authors" in card.inner_text()
     assert card.locator("strong").inner_text() == f"{len(story) / len(day):.1%}"
     assert len(set(card.locator("li").all_text_contents()) & set(story.text)) == 3

@@ -18,6 +18,7 @@ from undersong.tables.parts import Part
 from undersong.text.clean import clean
 from undersong.text.lexicon import Lexicon
 from undersong.trends.stories.bursts import find_bursts
+from undersong.trends.stories.figures import count_stories
 from undersong.trends.stories.following import follow_stories
 from undersong.trends.stories.memory import StoryMemory
 from undersong.trends.window import Window
@@ -127,7 +128,10 @@ def test_a_story_is_described_as_people_wrote_it(busy_day):
     assert volcano["began"] == START + pd.Timedelta(days=3, hours=15)
     assert len(volcano["examples"]) > 1
     assert set(volcano["examples"]) <= set(posts["text"][posts["label"] == "#MountOrrin"])
-    hours = found.course[found.course["story"] == volcano["story"]]
+    marked = pa.table(posts.assign(topic=0, is_copy=found.is_copy))
+    story = pa.array(found.story_of, mask=found.story_of < 0)
+    _, course = count_stories([marked.append_column("story", story)], "UTC")
+    hours = course[course["story"] == volcano["story"]]
     assert (hours["hour"].dt.hour.tolist(), hours["posts"].sum()) == ([*range(15, 24)], 25)
 
 

@@ -60,7 +60,12 @@ def build_parser() -> Parser:
     add("--seeds", "--seed", nargs="+", dest="grid_seeds", metavar="N", help="default: 0")
 
     add = command("nightly", "retrain on a window of days, judge, and publish", NIGHTS).add_argument
-    add("--date", default=None, metavar="DAY", help="the window's last day; default: yesterday")
+    add(
+        "--date",
+        default=None,
+        metavar="DAY",
+        help="the window's last day, or 'today' for the day so far; default: yesterday",
+    )
     add("--since", default=None, metavar="DAY", help="first do every night from this YYYY-MM-DD")
     add(
         "--force",

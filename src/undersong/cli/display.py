@@ -18,17 +18,13 @@ def run(summary: Result) -> Iterator[str]:
     from undersong.store.summary import Summary
 
     current = Path(summary["workspace"], "current")
-    listing = Published(current).listing()
-    yield from topics(listing, TOPICS_PER_THEME if len(listing["topics"]) > FEW_TOPICS else None)
-    news = (
-        summary["notices"]
-        if summary["command"] == "run"
-        else list(digest(Summary.from_json(summary)))
-    )
+    news = digest(Summary.from_json(summary)) if summary["date"] else summary["notices"]
     night = summary.get("night")
     if night and (night["date"], night["reason"]) != (summary["date"], summary["gate"]["reason"]):
         news = [*news, "The night of {date} stands as {verdict}. {reason}".format_map(night)]
-    yield from ["", *map(_printable, news)] if news else []
+    yield from [*map(_printable, news), ""] if news else []
+    listing = Published(current).listing()
+    yield from topics(listing, TOPICS_PER_THEME if len(listing["topics"]) > FEW_TOPICS else None)
     metrics, coverage = summary["metrics"], summary["coverage"]
     stages = summary["stages"].items()
     facts = {

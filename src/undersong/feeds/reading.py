@@ -23,6 +23,7 @@ from undersong.feeds.limits import ROWS_PER_CHUNK
 from undersong.feeds.schema import POST_COLUMNS, TEXT
 from undersong.feeds.settling.fates import POST, settle
 from undersong.feeds.settling.made_up_ids import with_contents
+from undersong.feeds.settling.reposts import find_reposts
 from undersong.feeds.tidying import tidy, written_times
 from undersong.feeds.times import choose_time_format, parse_times
 from undersong.settings.feed import NO_COLUMN, FeedSettings
@@ -44,7 +45,8 @@ def read_posts(inputs: Input | Iterable[Input], **settings: Any) -> pd.DataFrame
     """The `id`, `text`, `time` (UTC), `author` and `label` of the posts in files or folders.
 
     `settings` are the command line's options for reading, such as text, timezone and encoding.
-    Repeats and deleted posts are dropped, and unreadable rows are logged and left out.
+    Repeats and deleted posts are dropped, and unreadable rows are logged and left out. If some
+    posts are a platform's reposts, `is_repost` marks them.
     """
     feed = FeedSettings(**settings)
     try:
@@ -60,7 +62,12 @@ def gather_posts(files: Sequence[File], settings: FeedSettings) -> pd.DataFrame:
     for problem, count in sum(map(_problems, chunks), Counter[str]()).items():
         log.warning("Left out %d of %d rows: %s.", count, sum(map(len, chunks)), problem)
     settled = settle(list(map(Part.of, chunks)))
-    return pa.concat_tables(part.rows([POST], POST_COLUMNS) for part in settled).to_pandas()
+    rows = pa.concat_tables(part.rows([POST], [*POST_COLUMNS, "deleted_with"]) for part in settled)
+    posts = rows.select(POST_COLUMNS).to_pandas()
+    if rows["deleted_with"].null_count == len(rows):
+        return posts
+    is_repost = find_reposts(rows.to_pandas())
+    return posts.assign(is_repost=is_repost) if is_repost.any() else posts
 
 
 def read_files(

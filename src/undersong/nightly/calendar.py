@@ -8,6 +8,7 @@ from undersong.settings.model import ModelSettings
 from undersong.store.sources import Sources
 from undersong.store.stages import content_digest
 from undersong.store.state import Night, State
+from undersong.store.summary import Feed
 from undersong.trends.table import DAYS_KEPT
 from undersong.trends.window import Window
 
@@ -44,6 +45,11 @@ def known_outcome(
     return night if night.model == model and not is_displaced else None
 
 
+def is_same_part_of_day(published: Feed, feed: Feed) -> bool:
+    first, second = ((it.days, it.until, it.data.digest) for it in (published, feed))
+    return first == second
+
+
 def with_night(state: State, day: str, night: Night) -> State:
     """Later nights are open again: they did not follow from this one."""
     earlier = sorted((date, past) for date, past in state.nights.items() if date < day)
@@ -56,4 +62,5 @@ def rolled_back(current: State, restored: State) -> State:
     kept = {night.identity for night in restored.nights.values()}
     good = (night for day, night in current.nights.items() if current.is_good(day))
     undone = [*current.undone, *(night.identity for night in good)]
-    return replace(restored, undone=[identity for identity in undone if identity not in kept])
+    undone = [identity for identity in undone if identity not in kept]
+    return replace(restored, undone=undone, next_story=current.next_story)

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from undersong.core.errors import InputError, ServiceError
+from undersong.core.errors import DamageError, InputError, ServiceError
 from undersong.nightly import calendar
 from undersong.nightly.publishing import Draft, publish, renumbered
 from undersong.nightly.upkeep import mend_model
 from undersong.store.erasure import Erasure, find_erasure
 from undersong.store.locking import changing
-from undersong.store.result import MODEL_FILES, Result
+from undersong.store.result import MODEL_FILES, STORY_MEMORY, Result
 from undersong.store.summary import Summary
 from undersong.store.workspace import Workspace
 from undersong.topics import storage
@@ -39,6 +39,8 @@ def roll_back(workspace: Workspace, device: str = "auto") -> Summary:
         ledger = current.ledger.restore(target.ledger, current.summary.feed.date)
         draft = _again(target, "rollback", ledger, device, find_erasure(workspace, target))
         state = calendar.rolled_back(current.state, target.state)
+        with suppress(DamageError):  # stories do not depend on the model, so their ids stay
+            draft = replace(draft, files={**draft.files, STORY_MEMORY: current.story_memory})
         return publish(workspace, replace(draft, state=state))
 
 
@@ -72,8 +74,9 @@ def _again(
         storage.load(result.model, device)[0],
         renumbered(posts, merges) if is_recounted else result,
         quarantine,
-        result.files(*MODEL_FILES),
+        result.files(*MODEL_FILES, STORY_MEMORY),
         result.table("reported"),
         # The last day's signals follow mutes and merges.
         trends[trends["date"].astype("str") != summary.feed.date],
+        result.table("stories"),
     )

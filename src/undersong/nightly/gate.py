@@ -117,6 +117,10 @@ class Refusal:
         return cls(Verdict("refused", str(error)), lacks_posts=isinstance(error, TooFewPostsError))
 
 
+NOT_HELD = Refusal(Verdict("accepted", "The day is not over, so the published model stays."))
+"""The champion stays with no contest, and nothing is wrong."""
+
+
 def require_data(day: str, day_has_posts: bool, texts: int, champion_texts: int) -> None:
     if not day_has_posts:
         raise TooFewPostsError(f"There are no posts on {day}.")

@@ -3,8 +3,8 @@
 import html
 import shutil
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
-from datetime import UTC, date, datetime
+from dataclasses import dataclass, field, replace
+from datetime import UTC, date, datetime, time
 from functools import partial
 from operator import methodcaller
 from pathlib import Path
@@ -24,9 +24,10 @@ from undersong.report.morning import write_reports
 from undersong.store.atomic import new_folder, point, share, write_json
 from undersong.store.locking import new_result_name
 from undersong.store.posts import POST_FILES, Tally, themed, write_posts, write_topics
-from undersong.store.result import QUOTELESS_REPORT, REPORT, Result, write_typed
+from undersong.store.result import QUOTELESS_REPORT, REPORT, REPORTS, Result, write_typed
 from undersong.store.state import State
-from undersong.store.summary import Findings, Signal, Summary
+from undersong.store.stories import STORY_FILES, with_headlines, write_stories
+from undersong.store.summary import Feed, Findings, Signal, Summary
 from undersong.store.tombstones import Tombstones
 from undersong.store.workspace import Workspace
 from undersong.tables.parts import Part, write_parts
@@ -34,9 +35,19 @@ from undersong.topics import storage
 from undersong.topics.labeller import Labeller
 from undersong.topics.ledger import Ledger
 from undersong.tracking.runs import Run, Tracker
-from undersong.trends.table import measure_trends, merge_topics, remembering, with_history
+from undersong.trends.causes import CAUSE_COLUMNS, find_causes
+from undersong.trends.counting import count_same_hours
+from undersong.trends.stories.describing import no_stories
+from undersong.trends.table import (
+    measure_trends,
+    merge_topics,
+    remembering,
+    with_history,
+    with_last_day,
+)
 
 TOPIC_COLUMNS = ["topic", "name", "keywords", "posts", "share", "state", "examples", "theme"]
+SIGNAL_COLUMNS = ["signal", "topic", "name", "posts", "authors", "share"]
 
 
 @dataclass(frozen=True)
@@ -48,11 +59,14 @@ class Draft:
     posts: Sequence[Part] | Result
     """Under the ids that people see, or a result whose posts and counts stay as they are."""
     quarantine: Sequence[Part]
-    model_files: Mapping[str, Path]
+    files: Mapping[str, Path]
+    """Those that are published as they are: the model's, and the memory of stories."""
     reported: pd.DataFrame | None = None
     """The trends that nights have reported."""
     earlier_days: pd.DataFrame | None = None
     """The trends that this result shows beside its own."""
+    stories: pd.DataFrame = field(default_factory=no_stories)
+    """As they were found. Publishing counts them."""
     losses: list[dict[str, float]] = field(default_factory=list)
 
 
@@ -112,17 +126,18 @@ def _write_tables(out: Path, draft: Draft, labeller: Labeller) -> Summary:
     ledger, feed, topics = draft.ledger, draft.summary.feed, labeller.topic_table()
     if isinstance(draft.posts, Result):
         tally = Tally.of(draft.posts)
-        for name in POST_FILES:
+        for name in (*POST_FILES, *STORY_FILES):
             share(draft.posts.folder / name, out / name)
     else:
         tally = write_posts(out, themed(draft.posts, topics), feed.timezone)
-    for name, source in draft.model_files.items():
+        write_stories(out, draft.stories, feed.timezone)
+    for name, source in draft.files.items():
         shutil.copyfile(source, out / name)
     write_parts(out / "quarantine.parquet", map(methodcaller("read"), draft.quarantine))
 
     topics = tally.beside(topics)
     topics = topics.assign(state=topics["topic"].map(ledger.state))[TOPIC_COLUMNS]
-    trends = measure_trends(tally.counts, topics["topic"].tolist(), feed.date, ledger.born())
+    trends = _trends(Result(out), tally, topics["topic"].tolist(), feed, ledger.born())
     trends["signal"] = trends["signal"].mask(trends["topic"].isin(ledger.curation.muted))
     if draft.earlier_days is not None:
         trends = with_history(trends, merge_topics(draft.earlier_days, ledger.curation.merged_into))
@@ -138,13 +153,39 @@ def _write_tables(out: Path, draft: Draft, labeller: Labeller) -> Summary:
     write_typed(out / "ledger.json", ledger)
     write_typed(out / "state.json", draft.state)
     storage.save(labeller, topics["posts"].tolist(), out / "model")
-    return tally.into(replace(draft.summary, findings=_findings(topics, trends, feed.date)))
+    findings = _with_causes(_findings(topics, trends, feed.date), Result(out), feed, labeller)
+    summary = tally.into(replace(draft.summary, findings=findings))
+    return with_headlines(summary, Result(out).table("stories"))
+
+
+def _trends(
+    result: Result, tally: Tally, topics: list[int], feed: Feed, born: list[ShownId]
+) -> pd.DataFrame:
+    trends = measure_trends(tally.counts, topics, feed.date, born)
+    if not feed.date or not feed.until:
+        return trends
+    posts = (part.read() for part in result.parts("assignments"))
+    counts = count_same_hours(posts, feed.timezone, time.fromisoformat(feed.until))
+    return with_last_day(trends, measure_trends(counts, topics, feed.date, born), feed.date)
+
+
+def _with_causes(findings: Findings, result: Result, feed: Feed, labeller: Labeller) -> Findings:
+    if not feed.days:
+        return findings
+    rising = [signal.topic for signal in findings.signals if signal.signal != "fading"]
+    posts = (part.read(CAUSE_COLUMNS) for part in result.parts("assignments"))
+    causes = find_causes(posts, rising, feed.days, labeller.lexicon)
+    signals = [
+        replace(signal, **vars(causes[signal.topic])) if signal.topic in causes else signal
+        for signal in findings.signals
+    ]
+    return replace(findings, signals=signals)
 
 
 def _findings(topics: pd.DataFrame, trends: pd.DataFrame, day: str | None) -> Findings:
     that_day = trends[trends["date"] == date.fromisoformat(day)] if day else trends[:0]
     found = that_day.dropna(subset="signal").merge(topics[["topic", "name"]])
-    found = found.sort_values("posts", ascending=False)[[f.name for f in fields(Signal)]]
+    found = found.sort_values("posts", ascending=False)[SIGNAL_COLUMNS]
     change = next(iter(that_day["feed_change"].dropna()), None)
     signals = [Signal(**signal) for signal in found.to_dict("records")]
     return Findings(len(topics), {}, signals, change is not None, change, topics["theme"].nunique())
@@ -158,9 +199,11 @@ def _report(result: Result, labeller: Labeller) -> None:
         raise
     except Exception as error:
         log.warning("The report failed (%s), and has only the digest.", type(error).__name__)
-        lines = "\n".join(["The full report could not be made.", *digest(result.summary)])
+        # An erasure could not find a story's name in this page.
+        summary = with_headlines(result.summary, no_stories())
+        lines = "\n".join(["The full report could not be made.", *digest(summary)])
         page = f'<!doctype html><html><meta charset="utf-8"><pre>{html.escape(lines)}</pre></html>'
-        for name in (REPORT, QUOTELESS_REPORT):
+        for name in REPORTS:
             (result.folder / name).write_text(page, "utf-8")
 
 

@@ -2,11 +2,9 @@
 
 from undersong.core.errors import DamageError
 from undersong.core.progress import log
-from undersong.nightly import webhook
-from undersong.nightly.digest import digest
 from undersong.store.atomic import new_folder, remove
 from undersong.store.result import Result
-from undersong.store.retention import outdated_results, readable, remove_spent_stages
+from undersong.store.retention import outdated_results, remove_spent_stages
 from undersong.store.workspace import Workspace
 from undersong.topics import storage
 from undersong.tracking.runs import Tracker
@@ -36,23 +34,6 @@ def mend_model(workspace: Workspace) -> None:
                     "from a backup, or use `undersong rollback`."
                 ) from None
             storage.require_whole(out)
-
-
-def send_digests(workspace: Workspace) -> bool:
-    """Of every night that the webhook has not taken yet, oldest first. False if it is down."""
-    sent = workspace.announced.read_text() if workspace.announced.exists() else ""
-    published = Result.current(workspace)
-    owed = {  # of a night that was done twice, the later
-        result.summary.feed.date: result
-        for result in readable(workspace)
-        if published and sent < result.name <= published.name
-        if result.summary.release.command == "nightly"
-    }
-    for result in sorted(owed.values(), key=lambda result: result.name):
-        if not webhook.send("\n".join(digest(result.summary))):
-            return False
-        workspace.announced.write_text(result.name)
-    return True
 
 
 def prune(workspace: Workspace, keep: int) -> None:

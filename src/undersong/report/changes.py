@@ -12,8 +12,8 @@ from undersong.trends.table import BASELINE_DAYS
 from undersong.trends.window import Window, local_days
 
 SIGNALS = ("new", "rising", "fading")
-MAX_STORIES = 9
-STORY_DAYS = 14
+MAX_CARDS = 9
+LEAD_UP_DAYS = 14
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,9 @@ class Changes:
         return sorted(found, key=lambda row: (SIGNALS.index(row["signal"]), -abs(row["move"] or 0)))
 
     @cached_property
-    def stories(self) -> list[dict[str, Any]]:
+    def cards(self) -> list[dict[str, Any]]:
         """The first signals, with the days that led up to them and the day's own examples."""
-        told = self.signals[:MAX_STORIES]
+        told = self.signals[:MAX_CARDS]
         posts = self.sample[self.sample["topic"].isin([row["topic"] for row in told])]
         on_the_day = local_days(posts["time"], self.window.zone) == self.window.last
         examples = choose_examples(posts[on_the_day])
@@ -67,7 +67,7 @@ class Changes:
 
     @cached_property
     def lead_up(self) -> Timeline:
-        return self.daily.between(self.day - (STORY_DAYS - 1), self.day)
+        return self.daily.between(self.day - (LEAD_UP_DAYS - 1), self.day)
 
     @property
     def moves(self) -> list[dict[str, Any]]:

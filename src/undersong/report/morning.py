@@ -10,6 +10,7 @@ from undersong.report.changes import Changes
 from undersong.report.lineage import Lineage
 from undersong.report.page import Page, render_page
 from undersong.report.sampling import sample_posts
+from undersong.report.stories import story_cards
 from undersong.report.timeline import Timeline
 from undersong.store.result import QUOTELESS_REPORT, REPORT, Result
 from undersong.topics.labeller import Labeller
@@ -35,6 +36,7 @@ def write_reports(result: Result, labeller: Labeller) -> None:
         summary.feed.days,
     )
     context |= {"summary": summary.to_json(), "lineage": Lineage(ledger)}
+    context["stories"] = story_cards(result)
     for name, quoting in ((REPORT, True), (QUOTELESS_REPORT, False)):
         Page(render_page("morning", **context | {"quoting": quoting})).save(result.folder / name)
 
@@ -74,6 +76,7 @@ def report_context(
         "quoting": True,
         "summary": None,
         "lineage": None,
+        "stories": [],
         "posts": posts,
         "window": window,
         "topics": dict(zip(ids, rows, strict=True)),

@@ -20,8 +20,9 @@ from undersong.feeds.settling.made_up_ids import name_rows
 from undersong.store.atomic import new_file, new_folder, remove, share, write_json
 from undersong.store.deliveries import Delivery, keep_only, without_text
 from undersong.store.posts import POST_FILES, TOPIC_FILES, write_posts, write_topics
-from undersong.store.result import QUOTELESS_REPORT, REPORT, Result
+from undersong.store.result import QUOTELESS_REPORT, REPORT, REPORTS, Result
 from undersong.store.retention import readable
+from undersong.store.stories import STORY_FILES, with_headlines, with_names, write_stories
 from undersong.store.tombstones import Tombstones
 from undersong.store.workspace import Workspace
 from undersong.tables.parts import Part, parts_of, write_parts
@@ -51,16 +52,22 @@ class Erasure:
     def carry_out(self) -> None:
         """Its trends stay as they were reported. A rollback would count and draw it again."""
         result, rewritten = self.result, (*TOPIC_FILES, "quarantine.parquet", "summary.json")
+        zone = result.summary.feed.timezone
         with new_folder(result.folder) as out:
-            others = shutil.ignore_patterns(*POST_FILES, *rewritten, REPORT)
+            others = shutil.ignore_patterns(*POST_FILES, *STORY_FILES, *rewritten, *REPORTS)
             shutil.copytree(result.folder, out, True, others, share, dirs_exist_ok=True)
-            with suppress(FileNotFoundError):
-                share(result.folder / QUOTELESS_REPORT, out / REPORT)
-            tally = write_posts(out, self.posts_left(), result.summary.feed.timezone)
+            tally = write_posts(out, self.posts_left(), zone)
             names = result.table("themes").set_index("theme")["name"].to_dict()
             write_topics(out, tally.beside(result.table("topics")), names)
             write_parts(out / "quarantine.parquet", (p.read() for p in self.quarantine_left()))
-            write_json(out / "summary.json", tally.into(result.summary).to_json())
+            write_stories(out, result.table("stories"), zone)
+            stories = Result(out).table("stories")
+            summary = with_headlines(tally.into(result.summary), stories)
+            write_json(out / "summary.json", summary.to_json())
+            with suppress(FileNotFoundError):
+                page = (result.folder / QUOTELESS_REPORT).read_text("utf-8")
+                (out / QUOTELESS_REPORT).write_text(with_names(page, stories), "utf-8")
+                share(out / QUOTELESS_REPORT, out / REPORT)
 
 
 def learn_deletions(
@@ -127,7 +134,7 @@ def readable_results(workspace: Workspace) -> list[Result]:
     for result in map(Result, workspace.result_folders()):
         try:
             _ = result.summary, result.posts(), result.parts("quarantine")
-            _ = result.table("topics"), result.table("themes")
+            _ = result.table("topics"), result.table("themes"), result.table("stories")
             results.append(result)
         except DamageError:
             if result != Result.current(workspace):

@@ -24,6 +24,7 @@ from undersong.trends.counting import count_posts, posts_by
 from undersong.trends.off_topic import off_topic_shares
 
 ASSIGNMENT_COLUMNS = [*labelled_columns("topic", "confidence", "status"), "theme"]
+ASSIGNMENT_COLUMNS += ["story", "is_copy"]
 _TABLES = {"assignments.parquet": ASSIGNMENT_COLUMNS, "links.parquet": LINK_COLUMNS}
 POST_FILES = (*_TABLES, "counts.parquet")
 TOPIC_FILES = ("themes.parquet", "topics.parquet")

@@ -16,11 +16,13 @@ from undersong.store.summary import Summary
 from undersong.store.workspace import Workspace
 from undersong.tables.parts import Part, parts_of
 from undersong.topics.ledger import Ledger
+from undersong.trends.stories.memory import StoryMemory
 
 Content = TypeVar("Content")
 MODEL_FILES = ("vocabulary.parquet", "word-embeddings.parquet", "text-embeddings.parquet")
 """Files that go with a model for as long as it is the champion."""
-REPORT, QUOTELESS_REPORT = "report.html", "report-without-quotes.html"
+REPORTS = REPORT, QUOTELESS_REPORT = "report.html", "report-without-quotes.html"
+STORY_MEMORY = "story-memory.json"
 NEEDED_TO_ROLL_BACK = ("summary.json", "state.json", "ledger.json")
 
 
@@ -50,12 +52,18 @@ class Result:
 
     @property
     def last_with_posts(self) -> str:
-        """Its own name, or that of the result it stands in for."""
-        return self.state.stands_in_for or self.name
+        """Its own name, or that of the result it stands in for or adds a part of a day to."""
+        return self.state.stands_in_for or self.state.last_whole or self.name
 
     @property
     def model(self) -> Path:
         return self.folder / "model"
+
+    @property
+    def story_memory(self) -> Path:
+        """The file, once it is known to be whole."""
+        self._open(STORY_MEMORY, read_story_memory)
+        return self.folder / STORY_MEMORY
 
     def table(self, name: str) -> pd.DataFrame:
         return self._open(f"{name}.parquet", pd.read_parquet)
@@ -94,6 +102,10 @@ class Result:
             raise DamageError(
                 f"{self.folder / name} is damaged or missing. Restore it from a backup{remedy}."
             ) from error
+
+
+def read_story_memory(path: Path | None) -> StoryMemory:
+    return StoryMemory.from_json(read_json(path)) if path else StoryMemory()
 
 
 def write_typed(path: Path, value: Any) -> None:

@@ -12,10 +12,15 @@ IDLE_SECONDS = 7 * 86_400
 
 
 def outdated_results(workspace: Workspace, keep: int) -> tuple[list[Result], set[str]]:
-    """All but the newest `keep` and the rollback targets, and the models that only they use."""
+    """All but the newest `keep` and the rollback targets, and the models that only they use.
+
+    The result of a part of a day is not counted, and is kept only while it is the published one.
+    """
     results, current = readable(workspace), Result(workspace.published_result())
-    protected = {current.name, current.state.previous, current.state.stands_in_for}
-    outdated = [result for result in results[:-keep] if result.name not in protected]
+    state, whole = current.state, [result for result in results if not result.summary.feed.until]
+    kept = {current.name, state.previous, state.stands_in_for, state.last_whole}
+    kept |= {result.name for result in whole[-keep:]}
+    outdated = [result for result in results if result.name not in kept]
     return outdated, _models(outdated) - _models([r for r in results if r not in outdated])
 
 

@@ -55,6 +55,14 @@ def reuse_or_build(
     return Stage(name, folder, notes, round(time.monotonic() - started, 2), reused)
 
 
+def reuse(name: str, folder: Path) -> Stage | None:
+    """The stage in a known folder, if that is still whole."""
+    if not _is_whole(folder):
+        return None
+    folder.touch()
+    return Stage(name, folder, read_json(folder / MANIFEST)["notes"], 0, reused=True)
+
+
 @runtime_checkable
 class Named(Protocol):
     """A stage or a delivery: its folder's name stands for its content."""

@@ -44,6 +44,10 @@ class State:
     """Whether later nights show this result's trends as their earlier days."""
     has_all_links: bool = True
     """Not if its posts date from format 1. Deletions then reach them through their deliveries."""
+    last_whole: str | None = None
+    """If this result's day is not over: the name of the last result whose day was."""
+    next_story: int = 0
+    """No story has had this id or a higher one."""
 
     @property
     def rollback_target(self) -> str | None:

@@ -58,6 +58,8 @@ class Feed:
     quarantine: dict[str, int]
     notices: list[str] = field(default_factory=list)
     """Sentences about the feed that someone should read."""
+    until: str | None = None
+    """If the last day is not over: the local time up to which its posts have arrived."""
 
     @property
     def days(self) -> Window | None:
@@ -120,6 +122,22 @@ class Signal:
     posts: int
     authors: int | None
     share: float
+    stories: list[int] = field(default_factory=list)
+    """Those that made it rise."""
+    words: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Headline:
+    """A story on the reported day. It quotes no post."""
+
+    story: int
+    name: str
+    state: str
+    posts: int
+    authors: int | None
+    topic: ShownId | None
+    is_copies: bool
 
 
 @dataclass(frozen=True)
@@ -132,6 +150,8 @@ class Findings:
     feed_change: bool = False
     feed_change_reason: str | None = None
     themes: int = 0
+    stories: list[Headline] = field(default_factory=list)
+    """Best first."""
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ class Workspace:
     stages = _Place("stages")
     comparisons = _Place("comparisons")
     announced = _Place(".undersong.announced")  # names the last result whose digest was sent
+    told = _Place(".undersong.told")  # the subjects of the latest digests' lines
     demo_feed = _Place("synthetic-feed.parquet")
     prefect_home = _Place("prefect")
     mlflow_database = _Place("mlflow.db")

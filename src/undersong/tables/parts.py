@@ -51,6 +51,12 @@ def parts_of(*tables: Place) -> list[Part]:
     return [Part(number, partial(_read_stored, places)) for number, places in enumerate(groups)]
 
 
+def beside(parts: Sequence[Part], more: Sequence[Part]) -> list[Part]:
+    """With the columns of `more`, which has the same rows in the same parts."""
+    pairs = zip(parts, more, strict=True)
+    return [replace(part, read=partial(_read_beside, part, other)) for part, other in pairs]
+
+
 def frames(parts: Iterable[Part], *columns: str) -> Iterator[pd.DataFrame]:
     return (part.read(columns).to_pandas() for part in parts)
 
@@ -97,6 +103,14 @@ def _read_stored(row_groups: Sequence[tuple[Place, int]], columns: Columns = Non
             more = file.read_row_group(group, columns)
         found.update(zip(more.column_names, more.columns, strict=True))
     return pa.table(found).select(columns or list(found))
+
+
+def _read_beside(part: Part, other: Part, columns: Columns = None) -> pa.Table:
+    more = other.read()
+    rows = part.read(columns and [name for name in columns if name not in more.column_names])
+    for name in more.column_names:
+        rows = with_column(rows, name, more[name])
+    return rows.select(columns) if columns else rows
 
 
 def _read_changed(

@@ -53,6 +53,15 @@ def measure_trends(
     )
 
 
+def with_last_day(trends: pd.DataFrame, same_hours: pd.DataFrame, day: str) -> pd.DataFrame:
+    """A day that is not over takes its signals from the trends of the days' `same_hours`."""
+    keys, is_last = ["date", "topic"], trends["date"] == date.fromisoformat(day)
+    alike = trends[keys].merge(same_hours, "left", keys)
+    return trends.assign(
+        **{name: trends[name].mask(is_last, alike[name]) for name in ("signal", "feed_change")}
+    )
+
+
 def with_history(trends: pd.DataFrame, reported: pd.DataFrame) -> pd.DataFrame:
     """Keep the other days, and every signal that was reported, even of a topic that has ended."""
     keys = ["date", "topic"]

@@ -1,9 +1,9 @@
 """A night's window of calendar days."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from itertools import pairwise
 from statistics import median
 from typing import TYPE_CHECKING
@@ -14,6 +14,8 @@ from undersong.core.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+TODAY = "today"
+"""As a date, it asks for the part of the day that has arrived."""
 MAX_DAYS = 366
 STRAY_SHARE, STRAY_POSTS = 0.01, 2
 """So few posts after a long gap are mistyped dates. More are a feed that has come back."""
@@ -31,17 +33,38 @@ class Window:
         return self.first <= day <= self.last
 
 
+def local_times(times: "pd.Series", zone: str) -> "pd.Series":
+    return times.dt.tz_convert(zone).dt.tz_localize(None)
+
+
 def local_days(times: "pd.Series", zone: str) -> "pd.Series":
-    return times.dt.tz_convert(zone).dt.tz_localize(None).dt.normalize()
+    return local_times(times, zone).dt.normalize()
+
+
+def today(zone: str, now: datetime) -> str:
+    return str(now.astimezone(ZoneInfo(zone)).date())
+
+
+def arrived_until(times: Iterable["pd.Series"], window: Window, now: datetime) -> time | None:
+    """The local time of the last day's latest post. A few strays from the future do not count."""
+    latest, past, posts, early = [], [], 0, 0
+    for some in times:
+        some = some[local_days(some, window.zone) == window.last]
+        latest += list(some.nlargest(1))
+        past += list(some[some <= now].nlargest(1))
+        posts, early = posts + len(some), early + int((some > now).sum())
+    are_strays = past and early <= max(STRAY_SHARE * posts, STRAY_POSTS)
+    last = max(past if are_strays else latest, default=None)
+    return last.tz_convert(window.zone).time() if last else None
 
 
 def period(posts_by_day: Mapping[str, int], zone: str, now: datetime) -> Window | None:
     """From a feed's first day to its last, which a stray date in the future is not."""
     if not (days := sorted(posts_by_day)):
         return None
-    total, today = sum(posts_by_day.values()), str(now.astimezone(ZoneInfo(zone)).date())
-    if 2 * sum(posts_by_day[day] for day in days if day > today) < total:
-        days = [day for day in days if day <= today]
+    total, present = sum(posts_by_day.values()), today(zone, now)
+    if 2 * sum(posts_by_day[day] for day in days if day > present) < total:
+        days = [day for day in days if day <= present]
     gaps = [(_parse(later) - _parse(day)).days for day, later in pairwise(days)]
     long_gap = max(LONG_GAP_DAYS, LONG_GAP_RATIO * median(gaps[:-1] or [0]))
     last, after = days[-1], 0
@@ -65,10 +88,10 @@ def windows(
     days = re.fullmatch(r"(\d+)d?", length)
     if not days or not 1 <= int(days[1]) <= MAX_DAYS:
         raise InputError(f"The window must be 1d to {MAX_DAYS}d, not {length!r}.")
-    today = now.astimezone(ZoneInfo(zone)).date()
-    end = _parse(last) if last else today - timedelta(1)
+    present = _parse(today(zone, now))
+    end = present if last == TODAY else _parse(last) if last else present - timedelta(1)
     start = _parse(since) if since else end
-    if end > today:
+    if end > present:
         raise InputError(f"The date {end} is in the future.")
     if not 0 <= (end - start).days <= MAX_DAYS:
         raise InputError(f"--since must be at most {MAX_DAYS} days before {end}, and not after it.")

@@ -15,6 +15,7 @@ def migrate(workspace: Workspace) -> None:
     if is_format_1:
         format_2.complete_results(workspace)
     format_3.add_themes(workspace)
+    format_3.add_stories(workspace)
     if is_format_1:  # it writes results as today's format has them, so it comes last
         format_2.catch_up(workspace)
     write_json(workspace.marker, {"format_version": FORMAT_VERSION})

@@ -1,4 +1,4 @@
-"""Format 3 has themes, in the ledger and in every result's tables."""
+"""Format 3 has themes, in the ledger and in every result's tables, and stories."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -9,11 +9,14 @@ from undersong.core.errors import DamageError
 from undersong.core.topics import Topics
 from undersong.store.atomic import new_file, read_json, write_json
 from undersong.store.posts import themed, write_topics
-from undersong.store.result import Result, write_typed
+from undersong.store.result import STORY_MEMORY, Result, write_typed
+from undersong.store.stories import without_stories, write_stories
 from undersong.store.workspace import Workspace
 from undersong.tables.parts import write_parts
 from undersong.topics import storage
 from undersong.topics.theme_ledger import ThemeLedger
+from undersong.trends.stories.describing import no_stories
+from undersong.trends.stories.memory import StoryMemory
 
 
 def add_themes(workspace: Workspace) -> None:
@@ -31,6 +34,17 @@ def add_themes(workspace: Workspace) -> None:
         write_typed(result.folder / "ledger.json", replace(ledger, themes=themes))
         with suppress(DamageError):
             _add_to_tables(result, themes)
+
+
+def add_stories(workspace: Workspace) -> None:
+    """Older results have none. The next night searches every day of its window."""
+    for result in map(Result, workspace.result_folders()):
+        write_json(result.folder / STORY_MEMORY, StoryMemory().to_json())
+        with suppress(DamageError):
+            posts = without_stories(result.parts("assignments"))
+            with new_file(result.folder / "assignments.parquet") as aside:
+                write_parts(aside, (part.read() for part in posts))
+            write_stories(result.folder, no_stories(), result.summary.feed.timezone)
 
 
 def _topics(result: Result) -> Topics:

@@ -1,4 +1,4 @@
-"""From the posts of each story to its row in the table, and its course by the hour."""
+"""From the posts of each story to its row in the table."""
 
 from collections.abc import Mapping
 from datetime import date, datetime
@@ -8,7 +8,7 @@ import pandas as pd
 
 from undersong.trends.stories.index import Index
 from undersong.trends.stories.memory import Story, strongest
-from undersong.trends.stories.naming import best_examples, name_story
+from undersong.trends.stories.naming import PHRASES_IN_NAME, best_examples, name_story, unnamed
 from undersong.trends.stories.spelling import spell
 
 COPIES = 0.5
@@ -56,11 +56,6 @@ SELECT story, arg_min(time, (earlier - total * clock / 86400 / 2, time)) AS time
     SEMI JOIN (SELECT story, min(day) AS day FROM members GROUP BY story) USING (story, day)
 ) GROUP BY story
 """
-# Hours are those of the local clock, which may be some minutes off those of UTC.
-_COURSE = """
-SELECT story, time - clock % 3600 * 1000000 AS hour, count() AS posts
-FROM (SELECT story, clock, time // 1000000 * 1000000 AS time FROM members) GROUP BY ALL ORDER BY ALL
-"""
 
 
 def take_offs(index: Index) -> dict[int, datetime]:
@@ -71,9 +66,8 @@ def take_offs(index: Index) -> dict[int, datetime]:
     }
 
 
-def course(index: Index) -> pd.DataFrame:
-    hours = index.query(_COURSE).to_pandas()
-    return hours.assign(hour=pd.to_datetime(hours["hour"], unit="us", utc=True))
+def no_stories() -> pd.DataFrame:
+    return pd.DataFrame(columns=list(COLUMNS)).astype(COLUMNS)
 
 
 def describe(index: Index, stories: Mapping[int, Story], last: date, is_over: bool) -> pd.DataFrame:
@@ -87,9 +81,12 @@ def describe(index: Index, stories: Mapping[int, Story], last: date, is_over: bo
         its_texts = [next(texts) for _ in rows]
         posts = spell(its_texts, index.lexicon)
         weights = strongest(*(it.weights or it.signature for it in story.sightings.values()))
-        name, keywords = name_story(posts, weights)
+        is_copies = totals["copies"] >= COPIES
+        # Any two phrases of an advert could be all of it.
+        name, keywords = name_story(posts, weights, 1 if is_copies else PHRASES_IN_NAME)
+        name = name or unnamed(totals["story"])
         state = _state(story, its_days.set_index("day")["share"], last, is_over)
-        worth = WORTH_OF_STATE[state] * (WORTH_OF_COPIES if totals["copies"] >= COPIES else 1)
+        worth = WORTH_OF_STATE[state] * (WORTH_OF_COPIES if is_copies else 1)
         described.append(
             totals
             | {"name": name, "keywords": keywords, "began": story.began, "state": state}

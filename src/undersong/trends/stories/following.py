@@ -15,7 +15,7 @@ from undersong.text.lexicon import Lexicon
 from undersong.trends.stories.bursts import WHOLE_DAY, Tallies
 from undersong.trends.stories.campaigns import sight_campaigns
 from undersong.trends.stories.copies import Copied, find_copies
-from undersong.trends.stories.describing import course, describe, take_offs
+from undersong.trends.stories.describing import describe, take_offs
 from undersong.trends.stories.index import Index
 from undersong.trends.stories.membership import add_members
 from undersong.trends.stories.memory import StoryMemory
@@ -27,8 +27,6 @@ from undersong.trends.window import Window
 class Stories:
     table: pd.DataFrame
     """A row for each story: those of the last day first, and of those the best. `topic` is null."""
-    course: pd.DataFrame
-    """Each `story`'s `posts` in each `hour` in which it has any."""
     memory: StoryMemory
     """For the next run."""
     story_of: np.ndarray
@@ -58,11 +56,12 @@ def follow_stories(
     `is_repost`. If the last day is not over, `until` is the local time up to which its posts have
     arrived. `lexicon` must read words as last night's did, or running stories may get new ids.
     """
-    first, last = date.fromisoformat(window.first), date.fromisoformat(window.last)
-    memory = (memory or StoryMemory()).since(first)
+    last, memory = date.fromisoformat(window.last), memory or StoryMemory()
     with database() as db:
         index = Index.of(db, parts, lexicon, window)
         copied = {day: find_copies(index, day) for day in index.days()}
+        if copied:  # a window without posts may be a mistyped date, and must forget nothing
+            memory = memory.since(date.fromisoformat(window.first))
         tallies = Tallies(index)
         for day in copied:
             if day == last or day not in memory.settled:
@@ -77,7 +76,7 @@ def follow_stories(
         }
         table = describe(index, stories, last, is_over=until is None)
         memory = replace(memory, stories=stories)
-        return Stories(table, course(index), memory, *_by_post(index), index.starts)
+        return Stories(table, memory, *_by_post(index), index.starts)
 
 
 def _by_post(index: Index) -> tuple[np.ndarray, np.ndarray]:

@@ -12,6 +12,8 @@ from undersong.trends.stories.terms import mix
 
 KEYWORDS, PHRASES_IN_NAME, EXAMPLES = 8, 3, 5
 MAX_PHRASE_WORDS = 3
+WORDS_IN_NAME, CHARACTERS_IN_NAME = 6, 60
+"""A name goes where no post may: to MLflow, Prefect and the webhook."""
 WORTH_OF_LENGTH = 0.7
 """So "Hurricane Matthew" beats "Hurricane" if three in five of its uses are the whole phrase."""
 MIN_WORTH_IN_NAME = 0.3
@@ -24,7 +26,7 @@ Phrase = tuple[int, ...]
 Weights = Mapping[int, float]
 
 
-def name_story(posts: Sequence[Spelled], weights: Weights) -> tuple[str, list[str]]:
+def name_story(posts: Sequence[Spelled], weights: Weights, phrases: int) -> tuple[str, list[str]]:
     """Its name and its keywords. `weights` says how much each term is the story's own."""
     forms: defaultdict[Phrase, Counter[str]] = defaultdict(Counter)
     for post in posts:
@@ -50,7 +52,12 @@ def name_story(posts: Sequence[Spelled], weights: Weights) -> tuple[str, list[st
     name = [written for written, value in chosen.items() if value >= MIN_WORTH_IN_NAME * best]
     if len(name) == 1 and name[0].isalpha() and name[0] == name[0].lower():
         name = list(chosen)  # a lone word such as "apology" says too little
-    return ", ".join(name[:PHRASES_IN_NAME]), list(chosen)
+    names = [", ".join(name[:count]) for count in range(phrases, 0, -1)]
+    return next(filter(_is_short, names), _shortened(names[-1])), list(chosen)
+
+
+def unnamed(story: int) -> str:
+    return f"Story {story}"
 
 
 def best_examples(texts: Sequence[str], posts: Sequence[Spelled]) -> list[str]:
@@ -68,6 +75,14 @@ def best_examples(texts: Sequence[str], posts: Sequence[Spelled]) -> list[str]:
         if len(chosen) == EXAMPLES:
             break
     return list(chosen)
+
+
+def _is_short(name: str) -> bool:
+    return name == _shortened(name)
+
+
+def _shortened(name: str) -> str:
+    return " ".join(name.split()[:WORDS_IN_NAME])[:CHARACTERS_IN_NAME]
 
 
 def _phrases(post: Spelled) -> Iterator[tuple[Phrase, str]]:

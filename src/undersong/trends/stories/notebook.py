@@ -1,6 +1,6 @@
 """`find_stories`: the stories of a table of posts, with no workspace."""
 
-from datetime import UTC, datetime, time
+from datetime import UTC, datetime
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from undersong.text.lexicon import Lexicon
 from undersong.text.sample import training_texts
 from undersong.trends.stories.following import follow_stories
 from undersong.trends.stories.index import BATCH_ROWS
-from undersong.trends.window import count_days, period
+from undersong.trends.window import arrived_until, count_days, period, today
 
 _NOT_TIMES = "The column `time` must hold datetimes, or times in ISO 8601."
 
@@ -40,7 +40,8 @@ def find_stories(
     zone = FeedSettings(timezone=timezone).timezone
     table = _as_table(posts, zone)
     now = datetime.now(UTC)
-    window = period(count_days(table["time"].to_pandas(), zone), zone, now)
+    times = table["time"].to_pandas()
+    window = period(count_days(times, zone), zone, now)
     if not window:
         raise InputError("No post has a time, and stories are found by comparing days.")
     batches = [table.slice(start, BATCH_ROWS) for start in range(0, len(table), BATCH_ROWS)]
@@ -52,7 +53,7 @@ def find_stories(
         window,
         Lexicon(languages),
         SentenceEncoder(choose_encoder(encoder, languages), device),
-        until=_arrived_until(table["time"].to_pandas(), window.last, zone, now),
+        until=arrived_until([times], window, now) if window.last == today(zone, now) else None,
     )
     if not by_post:
         return found.table
@@ -91,12 +92,3 @@ def _as_times(times: pd.Series, zone: str) -> pd.Series:
             return parsed.dt.tz_localize(zone, np.ones(len(parsed), bool), "shift_forward")
         return parsed
     raise InputError(_NOT_TIMES)
-
-
-def _arrived_until(times: pd.Series, last: str, zone: str, now: datetime) -> time | None:
-    """The time of the latest post, if the last day is today."""
-    clock = pd.Timestamp(now).tz_convert(zone)
-    arrived = times[times <= clock].max()
-    return (
-        arrived.tz_convert(zone).time() if str(clock.date()) == last and pd.notna(arrived) else None
-    )
