@@ -3,6 +3,7 @@
 import json
 import random
 from datetime import time
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,10 @@ import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from story_posts import ADVERT, FLOOD, START, VOLCANO, city, feed_of, news, written
 
-from undersong import InputError, find_stories
-from undersong.datasets.synthetic import FIRST_DAY, synthetic_feed
+from undersong import InputError, find_stories, read_posts
+from undersong.datasets.synthetic import synthetic_feed
 from undersong.embeddings.encoder import ENGLISH, SentenceEncoder
 from undersong.tables.parts import Part
 from undersong.text.clean import clean
@@ -21,64 +23,10 @@ from undersong.trends.stories.bursts import find_bursts
 from undersong.trends.stories.figures import count_stories
 from undersong.trends.stories.following import follow_stories
 from undersong.trends.stories.memory import StoryMemory
+from undersong.trends.stories.word_vectors import word_vectors
 from undersong.trends.window import Window
 
-START = pd.Timestamp(FIRST_DAY, tz="UTC")
 ENCODE, LEXICON = SentenceEncoder(ENGLISH), Lexicon(["en"])
-REMARKS = (
-    "so sad to see|stay safe everyone|cannot believe the pictures|my cousin is there|what a week|"
-    "the news is grim|thinking of you all|officials speak soon|watching it live|more to follow|"
-    "please share this|just heard on the radio|hard to take in|phone lines are busy|awful scenes"
-).split("|")
-FLOOD = [
-    "The flood in {} has covered whole streets",
-    "Rescue boats are out in {} as the flood rises",
-    "Families flee the flood in {}",
-    "The river burst its banks in {} overnight",
-    "Homes in {} are under flood water",
-    "Shelters open in {} after the flood",
-]
-VOLCANO = [
-    "The volcano {} is erupting",
-    "Lava pours down from {} tonight",
-    "An ash cloud from {} grounds all planes",
-    "Villages near {} flee the eruption",
-    "Smoke and lava above {} again",
-]
-ADVERT = "Free crypto coins, bonus wallet giveaway ends tonight, claim yours"
-
-
-def written(texts, day, label, hours=(0, 24), author=None):
-    seconds = np.linspace(hours[0] * 3600, hours[1] * 3600 - 1, len(texts)).astype(int)
-    return pd.DataFrame(
-        {
-            "text": texts,
-            "time": START + pd.to_timedelta(day * 86_400 + seconds, unit="s"),
-            "author": author or [f"{label}-{day}-{n}" for n in range(len(texts))],
-            "label": label,
-        }
-    )
-
-
-def news(sentences, name, count, day, remarks=REMARKS, **details):
-    chance = random.Random(f"{name}{day}")
-    texts = [
-        ". ".join([chance.choice(sentences).format(name), *chance.sample(remarks, 2)])
-        for _ in range(count)
-    ]
-    return written(texts, day, name, **details)
-
-
-def city(days=4, seed=0, posts=400):
-    feed = synthetic_feed(posts * days, days, seed, stories=False)
-    feed = feed.rename(columns={"created_at": "time"})[["text", "time", "author"]]
-    remarks = [written(REMARKS * 3, day, "chat") for day in range(days)]
-    chat = pd.concat(remarks, ignore_index=True)
-    return pd.concat([feed, chat.assign(text=chat["text"] + " " + feed["text"][: len(chat)].array)])
-
-
-def feed_of(*groups):
-    return pd.concat(groups, ignore_index=True)
 
 
 def parts_of(posts, pieces=1):
@@ -87,9 +35,9 @@ def parts_of(posts, pieces=1):
     return [Part.of(table.slice(start, size)) for start in range(0, len(table), size)]
 
 
-def follow(posts, first=0, last=3, pieces=1, **details):
+def follow(posts, first=0, last=3, pieces=1, encode=ENCODE, **details):
     days = (str((START + pd.Timedelta(days=day)).date()) for day in (first, last))
-    return follow_stories(parts_of(posts, pieces), Window(*days, "UTC"), LEXICON, ENCODE, **details)
+    return follow_stories(parts_of(posts, pieces), Window(*days, "UTC"), LEXICON, encode, **details)
 
 
 def story_of(label, posts, found):
@@ -274,3 +222,31 @@ def test_a_feed_with_nothing_to_say_has_no_stories(texts):
 def test_find_stories_says_what_is_wrong(posts, message):
     with pytest.raises(InputError, match=message):
         find_stories(posts)
+
+
+def test_without_an_encoder_shared_words_still_tell_events_apart(busy_day):
+    posts, _ = busy_day
+    found = follow(posts, encode=partial(word_vectors, LEXICON))
+    labels = ("Valdoria", "Kesh Harbour", "#MountOrrin", "advert")
+    assert len({story_of(label, posts, found)["story"] for label in labels}) == len(found.table)
+
+
+def test_a_story_does_not_take_the_id_of_one_that_shares_a_common_word():
+    posts = synthetic_feed(6000).rename(columns={"created_at": "time"})
+    memory, ids = None, []
+    for last, label in enumerate(["festival", "festival", None, "blackout"], 3):
+        found = follow(posts, last - 3, last, memory=memory)
+        memory = found.memory
+        ids += [found.table["story"][0]] if label else []
+    assert ids == [0, 0, 1]
+
+
+@pytest.mark.parametrize("has_original", [True, False])
+def test_reposts_that_read_posts_returns_are_no_copies(tmp_path, has_original):
+    spread = written([ADVERT] * 40, 3, "spread").assign(retweeted_id="first")
+    first = written([ADVERT] * has_original, 3, "first").assign(id="first")
+    posts = feed_of(city(), first, spread)
+    posts.assign(id=posts["id"].fillna(posts.index.to_series().astype("str"))).to_csv(tmp_path / "a.csv")
+    posts = read_posts(tmp_path / "a.csv")
+    assert posts["is_repost"].tolist() == (posts["label"] == "spread").tolist()
+    assert not find_stories(posts, by_post=True)["is_copy"].any()

@@ -31,14 +31,16 @@ class Sighting:
     """Of a campaign, which has no weights: the words of each text that was copied."""
 
     def resemblance(self, other: "Sighting") -> float:
-        """The cosine of their signatures, or more if a term that marks this was the other's own."""
+        """The cosine of their signatures, or more if a term that marks this belongs to both."""
         if bool(self.templates) != bool(other.templates):
             return 0
         shared = sum(mark * other.signature.get(term, 0) for term, mark in self.signature.items())
         cosine = shared / (hypot(*self.signature.values()) * hypot(*other.signature.values()))
-        return max(
-            cosine, *(mark * other.weights.get(it, 0) for it, mark in self.signature.items())
+        own = (
+            mark * min(self.weights.get(term, 0), other.weights.get(term, 0))
+            for term, mark in self.signature.items()
         )
+        return max(cosine, *own)
 
     def joined(self, other: "Sighting") -> "Sighting":
         """Two groups of one day that continue the same story."""
