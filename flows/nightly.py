@@ -132,7 +132,7 @@ def day_so_far(
     feed, stages = gather(job, deliveries, window)
     times = (posts["time"] for posts in frames(cleaned_posts(stages), "time"))
     until = arrived_until(times, window, now)
-    feed = replace(feed, notices=notices, until=until and until.isoformat())
+    feed = replace(feed, notices=notices, until=until.isoformat() if until else None)
 
     if not champion:  # there is no model to keep yet
         stages, contest = challenge(job, stages, None, window, force)

@@ -1,9 +1,13 @@
 """The morning report, as a reader uses it in Chromium."""
 
+from datetime import date
+
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 from published import MARKUP, publish, topic_of, week
+
+from undersong.store.stories import write_stories
 
 expect.set_options(timeout=30_000)
 ARABIC, CHINESE = "تأخير الحافلات", "公交车又晚点了" * 12
@@ -173,3 +177,22 @@ def test_odd_nights_still_have_a_page(visit, tmp_path):
         page = visit(report, page)
         assert expected in page.inner_text("#changes"), night
         assert not {"nan", "nan%", "None", "NaN"} & set(page.inner_text("main").split()), night
+
+
+def test_the_days_stories_come_first_with_their_hours_and_stay_text(visit, tmp_path):
+    posts = week()[1]
+    is_in = (posts.topic == topic_of("blackout")) & (posts.time >= "2026-03-08")
+    posts = posts.assign(story=pd.Series(7, posts.index, "Int64").where(is_in), is_copy=is_in)
+    posts.to_parquet(tmp_path / "assignments.parquet")
+    found = {"story": 7, "name": MARKUP, "keywords": [], "state": "new", "examples": ["Lights out"]}
+    found |= {"began": posts.time[is_in].min(), "last_day": date(2026, 3, 8), "posts": 1}
+    write_stories(tmp_path, pd.DataFrame([found]), "UTC")
+    headline = {"story": 7, "name": MARKUP, "state": "new", "posts": 30, "authors": 28}
+    page = visit(publish(tmp_path, posts, stories=[headline | {"topic": None, "is_copies": True}]))
+    card = page.locator("#changes .card").first
+    assert page.inner_text("h1").startswith("1 story, 1 new topic")
+    assert card.locator("h2").inner_text() == f"Copies {MARKUP}"
+    assert "30 posts by 28 accounts" in card.inner_text()
+    assert card.locator("i[style]").count() == posts.time[is_in].dt.hour.nunique()
+    assert card.locator("li").all_inner_texts() == ["Lights out"]
+    assert "Lights out" not in (tmp_path / "report-without-quotes.html").read_text()

@@ -246,7 +246,9 @@ def test_reposts_that_read_posts_returns_are_no_copies(tmp_path, has_original):
     spread = written([ADVERT] * 40, 3, "spread").assign(retweeted_id="first")
     first = written([ADVERT] * has_original, 3, "first").assign(id="first")
     posts = feed_of(city(), first, spread)
-    posts.assign(id=posts["id"].fillna(posts.index.to_series().astype("str"))).to_csv(tmp_path / "a.csv")
+    posts.assign(id=posts["id"].fillna(posts.index.to_series().astype("str"))).to_csv(
+        tmp_path / "a.csv"
+    )
     posts = read_posts(tmp_path / "a.csv")
     assert posts["is_repost"].tolist() == (posts["label"] == "spread").tolist()
     assert not find_stories(posts, by_post=True)["is_copy"].any()
