@@ -35,3 +35,19 @@ def test_old_posts_stay_together_and_a_small_story_gets_its_own_topic(n_topics):
     assert np.mean(topics == topics.mode()[0]) > 0.7
     assert np.sum(after == topics.mode()[0]) < 5
     assert n_topics in ("auto", len(tonight.topics))
+
+
+def test_a_subject_that_nobody_writes_of_ends_and_a_new_one_does_not_take_its_place():
+    settings = ModelSettings()
+    feed = synthetic_feed(3000, stories=False).dropna()
+    gone, come = sorted(set(feed.label))[:2]
+    old = feed[:2000].query("label != @come")
+    yesterday = fit(old.text, settings)
+    window = feed[500:].query("label != @gone and (label != @come or index >= 2000)")
+    new = set(clean(window.text).to_pylist()) - set(clean(old.text).to_pylist())
+    tonight = fit(window.text, settings, training.Earlier(yesterday, new))
+    arrived = tonight.assign(clean(window.text)).topic.to_numpy()
+    its_topic = pd.Series(arrived[window.label == come]).mode()[0]
+    assert its_topic != -1
+    assert np.mean(window.label[arrived == its_topic] == come) > 0.9
+    assert np.mean(tonight.assign(clean(old.text[old.label == gone])).topic == -1) > 0.7

@@ -130,3 +130,17 @@ def test_an_id_means_one_subject_for_ever(models):
         for subject, topic in zip(model, nights.run(*model), strict=True):
             assert ids.setdefault(subject, topic) == topic
     assert len(set(ids.values())) == len(ids)
+
+
+def test_an_id_does_not_follow_a_topic_that_turns_to_another_subject_in_small_steps():
+    words, posts, ledger, ids = [f"w{n}" for n in range(60)], np.zeros(50, int), Ledger(), []
+    for night in range(12):
+        weights = np.zeros((1, 60))
+        weights[0, 2 * night : 2 * night + 20] = np.arange(20, 0, -1)
+        before = posts + (ids[-1] if ids else -1)
+        topics = Topics.numbered(weights, [["w"]])
+        ledger = advance(ledger, topics, Vocabulary(words, words), before, posts, str(night))
+        ids += ledger.rows
+    assert ids[:4] == [0] * 4
+    assert ids[-1] != 0
+    assert ledger.records[0].state == "dormant"

@@ -15,15 +15,17 @@ from scipy.special import expit
 from undersong.core.model import Start
 from undersong.models.grouping.vectors import group_means, scale_rows, unit
 
-LEAST_FIT = 0.53
+LEAST_FIT = 0.545
 """Below this a text is off topic, unless its words plainly name the topic."""
-PLAIN_SCORE = 0.75
+PLAIN_LEAD = 0.38
+"""Over the next topic's score."""
 OWN_SHARE = 0.3
 """How far "usual" means the topic's own texts, not the feed's: a tight topic asks for more."""
 FEW_FEATURES = 3
 MAX_DOUBTED = 0.06
 """The share of training texts below the least fit. In a feed of vague posts, it lowers the bar."""
 SUITING_FIT = 0.8
+"""What an old text that was off topic needs. The gap keeps it from flickering."""
 STRAY_FIT = 0.6
 """As a share of the least fit. The teacher and its neighbours spoke for a text of the sample."""
 
@@ -55,8 +57,9 @@ class Membership:
         from sklearn.linear_model import LogisticRegression
 
         weight = 2 + len(fit) // 100
-        fit, is_right = np.append(fit, [0, 1] * weight), np.append(is_right, [0, 1] * weight)
-        curve = LogisticRegression(C=10).fit(fit[:, None], is_right)
+        fit = np.append(fit, [STRAY_FIT * self.least_fit, 1] * weight)
+        is_right = np.append(is_right, [False, True] * weight)
+        curve = LogisticRegression(C=100).fit(fit[:, None], is_right)
         slope, offset = max(float(curve.coef_[0, 0]), 1), float(curve.intercept_[0])
         return replace(self, slope=slope, offset=offset)
 
@@ -79,7 +82,9 @@ class Membership:
         """From texts x topics: each text's row or -1, and the chance that its best is right."""
         rows = scores.argmax(axis=1)
         fit = self.fit(features, rows)
-        is_off = (fit < self.least_fit) & (scores.max(axis=1) < PLAIN_SCORE)
+        is_off = fit < self.least_fit
+        second, best = np.partition(scores[is_off], -2, axis=1)[:, -2:].T
+        is_off[is_off] = best - second < PLAIN_LEAD
         return np.where(is_off, -1, rows), expit(self.slope * fit + self.offset)
 
 

@@ -8,16 +8,18 @@ from scipy.special import softmax
 
 from undersong.core.corpus import Corpus
 from undersong.core.device import is_accelerated
+from undersong.core.errors import InputError
 from undersong.core.model import Start, State
 from undersong.core.vocabulary import WordVectors
 from undersong.models.base import BaseModel
 from undersong.models.distilled.features import Features, join
 from undersong.models.distilled.membership import Membership
 from undersong.models.distilled.placing import Lesson, Placing
+from undersong.models.distilled.table import packed, unpacked
 from undersong.models.grouping.vectors import group_sums, unit
 from undersong.models.options import Rules
 
-LARGEST_SAMPLE = 100_000
+SMALLEST_SAMPLE, LARGEST_SAMPLE = 100, 100_000
 HELD_OUT_EVERY = 20
 PASSES = 20
 STRAY_STRENGTH = 0.2
@@ -37,27 +39,32 @@ class Distilled(BaseModel):
     """Models of format 1 have none."""
 
     def read_options(self) -> Options:
-        return Rules(limits={"sample": LARGEST_SAMPLE}).override(
-            Options(), self.settings, known=["sample"]
-        )
+        rules, n_topics = Rules(limits={"sample": LARGEST_SAMPLE}), self.settings.n_topics
+        options: Options = rules.override(Options(), self.settings, known=["sample"])
+        if options.sample < max(SMALLEST_SAMPLE, n_topics if isinstance(n_topics, int) else 0):
+            raise InputError(
+                f"The option sample must be at least {SMALLEST_SAMPLE}, and one for each topic."
+            )
+        return options
 
     def fit(self, corpus: Corpus, vectors: WordVectors | None) -> None:
         self.resume(corpus, vectors, None)
 
     def resume(self, corpus: Corpus, vectors: WordVectors | None, start: Start | None) -> None:
         # Assigning must not have to import scikit-learn.
-        from undersong.models.distilled.teaching import Meanings, ask_teacher, gather_evidence
+        from undersong.models.distilled.teaching import (
+            Meanings,
+            ask_teacher,
+            choose_texts,
+            gather_evidence,
+        )
         from undersong.models.grouping.carrying import carry_levels
         from undersong.models.grouping.levels import find_levels
 
         settings, size = self.settings, self._sample_size()
-        is_sampled = np.arange(len(corpus)) < size
-        sample = corpus.take(np.flatnonzero(is_sampled))
-        if start is None:
-            corpus = sample
-        else:  # old texts beyond the sample are learned too, so that they keep their topics
-            kept = np.flatnonzero(is_sampled | ~start.is_new)
-            corpus, start = corpus.take(kept), Start(start.rows[kept], start.is_new[kept])
+        chosen = choose_texts(corpus, size, start)
+        corpus, sample = corpus.take(chosen), corpus.take(chosen[:size])
+        start = start and Start(start.rows[chosen], start.is_new[chosen])
         self.features = Features.learn(corpus)
         blocks = self.features.blocks(corpus)
         features, blocks = join(blocks), [block[: len(sample)] for block in blocks]
@@ -99,11 +106,11 @@ class Distilled(BaseModel):
 
     def get_state(self) -> State:
         parts = filter(None, [self.features, self.placing, self.belonging])
-        return {it.name: getattr(part, it.name) for part in parts for it in fields(part)}
+        return {it.name: packed(getattr(part, it.name)) for part in parts for it in fields(part)}
 
     def set_state(self, state: State) -> None:
         def restored(kind: Any) -> Any:
-            return kind(*(state[it.name] for it in fields(kind)))
+            return kind(*(unpacked(state[it.name]) for it in fields(kind)))
 
         self.features, self.placing = restored(Features), restored(Placing)
         self.belonging = restored(Membership) if "meanings" in state else None

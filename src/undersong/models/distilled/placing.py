@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from undersong.models.distilled.table import fit_table, improve_table
+from undersong.models.distilled.table import fit_table, improve_table, rounded
 from undersong.models.grouping.vectors import unit
 
 CODE_LENGTH = 128
@@ -54,7 +54,7 @@ class Placing:
     def taught(self, lesson: Lesson, passes: int) -> tuple[Self, list[float]]:
         targets = lesson.targets(self.codes)
         table, errors = improve_table(self.table, lesson.features, targets, PENALTY, passes)
-        return type(self)(table, self.codes), errors
+        return type(self)(rounded(table), self.codes), errors
 
     def scores(self, features: sparse.csr_array) -> np.ndarray:
         """Texts x topics."""

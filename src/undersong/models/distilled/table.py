@@ -1,5 +1,7 @@
 """Fit a table with a row per feature, so that a text's weighted sum of rows gives its target."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
@@ -47,6 +49,21 @@ def improve_table(
     table = table.copy()
     table[used] += np.hstack(changes)
     return table, (np.sum(errors, axis=0) / residual.size).tolist()
+
+
+def rounded(table: np.ndarray) -> np.ndarray:
+    """To what `packed` can hold in half the space."""
+    return table.astype(np.float16).astype(np.float32)
+
+
+def packed(value: Any) -> Any:
+    is_table = isinstance(value, np.ndarray) and value.dtype == np.float32
+    return value.astype(np.float16) if is_table and np.array_equal(value, rounded(value)) else value
+
+
+def unpacked(value: Any) -> Any:
+    is_packed = isinstance(value, np.ndarray) and value.dtype == np.float16
+    return value.astype(np.float32) if is_packed else value
 
 
 def _ridge(

@@ -8,8 +8,8 @@ from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
 from undersong.core.corpus import Corpus
-from undersong.core.model import Encoder
-from undersong.models.distilled.table import fit_table
+from undersong.core.model import Encoder, Start
+from undersong.models.distilled.table import fit_table, rounded
 from undersong.models.grouping.evidence import Evidence
 from undersong.models.grouping.graph import as_walk, linking, nearest
 from undersong.models.grouping.vectors import principal_components, unit
@@ -29,6 +29,21 @@ WORDING_WEIGHT = 0.6
 """More separates what the encoder thinks alike, and also one subject in different words."""
 WORD_SHARE = 0.3
 FEW_NEIGHBOURS, MANY_NEIGHBOURS = 6, 12
+
+
+def choose_texts(corpus: Corpus, size: int, start: Start | None) -> np.ndarray:
+    """The rows to learn from. The first `size` are the sample.
+
+    Texts with the same lemmas as an earlier one go last, so that no template crowds out the rest.
+    Beyond the sample come the old texts, which are learned so that they keep their topics.
+    """
+    rows = np.arange(len(corpus))
+    if len(corpus) <= size:
+        return rows
+    marks = np.random.default_rng(0).integers(2**40, size=len(corpus.lemmas.words))
+    first = np.unique(corpus.lemmas.counts().astype(bool) @ marks, return_index=True)[1]
+    sample, rest = np.split(np.argsort(~np.isin(rows, first), kind="stable"), [size])
+    return sample if start is None else np.append(sample, rest[~start.is_new[rest]])
 
 
 def ask_teacher(corpus: Corpus, teacher: Encoder, sample: int) -> np.ndarray:
@@ -62,7 +77,7 @@ class Meanings:
         vectors = np.zeros((features.shape[0], taught.shape[1]), np.float32)
         vectors[:, :TABLE_DIMENSIONS] = TABLE_SHARE * _directions(features @ table)
         vectors[: len(taught)] += (1 - TABLE_SHARE) * _directions(taught)
-        return cls(table, unit(vectors))
+        return cls(rounded(table), unit(vectors))
 
 
 def gather_evidence(meaning: np.ndarray, blocks: list[sparse.csr_array], seed: int) -> Evidence:
