@@ -138,9 +138,9 @@ def test_an_id_does_not_follow_a_topic_that_turns_to_another_subject_in_small_st
         weights = np.zeros((1, 60))
         weights[0, 2 * night : 2 * night + 20] = np.arange(20, 0, -1)
         before = posts + (ids[-1] if ids else -1)
-        topics = Topics.numbered(weights, [["w"]])
+        topics = Topics.numbered(weights, [words[2 * night :][:10]])
         ledger = advance(ledger, topics, Vocabulary(words, words), before, posts, str(night))
         ids += ledger.rows
-    assert ids[:4] == [0] * 4
+    assert ids[:3] == [0] * 3
     assert ids[-1] != 0
     assert ledger.records[0].state == "dormant"

@@ -22,8 +22,8 @@ class Record:
     history: list[dict[str, Any]]
     """Each change of state: `date`, `state`, and the `other` topic of a split or a merge."""
     state: str
-    subject: dict[str, float] = field(default_factory=dict)
-    """Its first signature. The id goes only to a topic that is still like it."""
+    subject: list[str] = field(default_factory=list)
+    """Its first keywords. The id goes only to a topic that is still like it."""
 
     @property
     def is_live(self) -> bool:

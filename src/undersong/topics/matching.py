@@ -24,8 +24,8 @@ RELATED = 0.15
 """Yesterday's model files a new story under its nearest topic, so shared posts are not enough."""
 SAME_WORDS = 0.5
 """Enough without shared posts. Lower would bring a dormant id back for another subject."""
-SAME_SUBJECT = 0.28
-"""With the words that a topic began with. Small steps, night after night, would lead anywhere."""
+SAME_SUBJECT = 0.2
+"""With the keywords that a topic began with. Small steps, night after night, would lead anywhere."""
 MAJORITY = 0.5
 
 
@@ -42,8 +42,8 @@ def advance(
     ids = sorted(ledger.records)  # ids are handed out in order, and never dropped
     earlier = [ledger.records[topic] for topic in ids]
     alike = _cosines([record.signature for record in earlier], signatures)
-    subjects = [record.subject or record.signature for record in earlier]
-    faithful = _cosines(subjects, signatures)
+    subjects = [record.subject or record.keywords for record in earlier]
+    faithful = _cosines(list(map(_as_read, subjects)), list(map(_as_read, topics.keywords)))
     alike *= faithful >= SAME_SUBJECT
     shared = np.zeros((len(ids) + 1, len(topics) + 1))  # the last row and column are for -1
     np.add.at(shared, (before, after), 1)
@@ -58,7 +58,7 @@ def advance(
     rows = [known[row] if row in known else next(unused) for row in map(Row, range(len(topics)))]
     records = dict(ledger.records)
     for row, topic in enumerate(rows):  # one that changed state on this same date keeps that state
-        subject = subjects[topic] if row in known else signatures[row]
+        subject = subjects[topic] if row in known else topics.keywords[row]
         record = Record(topics.keywords[row], signatures[row], [], "new", subject)
         if row in known and records[topic].is_live and records[topic].history[-1]["date"] == date:
             records[topic] = replace(
@@ -103,6 +103,16 @@ def _signatures(topics: Topics, vocabulary: Vocabulary) -> list[dict[str, float]
             topics.word_weights, top_word_ids(topics.word_weights, SIGNATURE_WORDS), strict=True
         )
     ]
+
+
+def _as_read(keywords: list[str]) -> dict[str, float]:
+    """A hashtag stays whole: a game's everyday words must not keep its id alive."""
+    ranked = reversed(list(enumerate(keywords, 1)))
+    return {
+        word.casefold().lstrip("#"): 1 / math.sqrt(rank)
+        for rank, keyword in ranked
+        for word in keyword.split()
+    }
 
 
 def _cosines(some: list[dict[str, float]], others: list[dict[str, float]]) -> np.ndarray:

@@ -66,11 +66,11 @@ class Evidence:
         votes[neighbours.coords] += NEIGHBOUR_VOTE * neighbours.data
         return votes
 
-    def likeness(self, labels: np.ndarray) -> np.ndarray:
-        """Groups x groups: the mean of their cosines in meaning and in wording."""
+    def likeness(self, labels: np.ndarray, texts: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Groups x groups: the mean of their cosines in meaning and in wording, among `texts`."""
         sizes = np.bincount(labels)
-        centres = unit(group_sums(self.vectors, labels, len(sizes)))
-        sums = group_sums(self.lemmas, labels, len(sizes))
+        centres = unit(group_sums(self.vectors[texts], labels, len(sizes)))
+        sums = group_sums(self.lemmas[texts], labels, len(sizes))
         shared = (sums @ sums.T).toarray()
         # What each text shares with itself would make a small group seem like no other.
         lengths = np.sqrt(np.maximum(shared.diagonal() - sizes + 1, 1))
