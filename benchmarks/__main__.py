@@ -9,10 +9,10 @@ from typing import get_args, get_origin
 
 HOMES = {
     "peers": "grouping fitting labelling",
-    "quality": "unseen npmi neural study stc2",
+    "quality": "levels strangers unseen npmi neural study stc2",
     "training": "topmost cnn gpu",
     "product": "commands models reading scale report picture",
-    "nights": "history airline drift stories quiet",
+    "nights": "history airline month drift stories quiet",
     "stories": "planted replay",
 }
 

@@ -120,12 +120,18 @@ def bertopic_rate(job: Job) -> float:
 
 @cache
 def remember_embeddings() -> None:
-    """Fits of one corpus ask Undersong's encoder for the same texts, and get the same answer."""
+    """Fits in one process ask Undersong's encoder for the same texts, and get the same answer."""
     from undersong.embeddings.encoder import SentenceEncoder
 
-    embed = SentenceEncoder._embed
-    remembered = cache(lambda name, texts: embed(SentenceEncoder(name), texts))
-    SentenceEncoder._embed = lambda self, texts: remembered(self.name, tuple(texts))
+    embed, known = SentenceEncoder._embed, {}
+
+    def remembering(encoder: Any, texts: list[str]) -> np.ndarray:
+        own = known.setdefault(encoder.name, {})
+        if new := [text for text in texts if text not in own]:
+            own.update(zip(new, embed(encoder, new), strict=True))
+        return np.array([own[text] for text in texts])
+
+    SentenceEncoder._embed = remembering
 
 
 def _rate(assign: Any, job: Job) -> float:

@@ -64,6 +64,20 @@ def airline(feed: Path, nights: int = 5) -> Lines:
         yield f"{_describe(summary)}; feed change: {summary['feed_change']}; {signals}"
 
 
+def month(feed: Path, first: str = "2016-09-12", nights: int = 30) -> Lines:
+    """A real feed with the default window, and each lasting topic's first and last name."""
+    names: dict[int, list[str]] = {}
+    with scratch() as workspace:
+        for night in range(nights):
+            day = date.fromisoformat(first) + timedelta(night)
+            yield _describe(
+                undersong("nightly", feed, "--workspace", workspace, "--date", day).summary
+            )
+            for topic in pd.read_parquet(workspace / "current/topics.parquet").itertuples():
+                names.setdefault(topic.topic, []).append(topic.name)
+    yield from (f"{it}: {own[0]} -> {own[-1]}" for it, own in names.items() if len(own) > 7)
+
+
 def drift(data: Path, name: str = "stc-stackoverflow", nights: int = 30) -> Lines:
     """Each class rises and falls around a day of its own, so classes keep arriving and leaving."""
     days, chance, feed = nights + WINDOW - 1, np.random.default_rng(0), corpus(name, data)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from gensim.corpora import Dictionary
 from gensim.models import CoherenceModel
+from sklearn.metrics import roc_auc_score
 
 from benchmarks.contenders import remember_embeddings
 from benchmarks.inputs import corpus, corpus_file
@@ -19,6 +20,10 @@ from undersong.metrics import coherence
 from undersong.metrics.clustering import agreement
 
 LONG_WORD = re.compile(r"[A-Za-z]{5,}")
+TWELVE = (
+    *"stc-stackoverflow stc-searchsnippets stc-biomedical trectweet googlenews m10".split(),
+    *"banking77 reddit50 semeval2016 crisis-events xsid thucnews".split(),
+)
 FIRST_PAPER = ("nvdm", "nvlda", "prodlda", "gsm", "gsb", "rsb", "wlda", "nstm")
 ITS_CORPORA = (
     "bbcnews 20newsgroups searchsnippets trectweet biomedical googlenews m10 dblp pascalflickr "
@@ -129,6 +134,43 @@ def unseen(data: Path, corpora: tuple[str, ...] = ("stc-stackoverflow", "banking
             right = assigned["topic"].map(meaning.drop(-1, errors="ignore")) == others["label"]
             fifths = right.groupby(pd.qcut(assigned["confidence"].rank(method="first"), 5)).mean()
             yield f"{name}, {noise}: {right.mean():.3f}; by confidence {fifths.round(2).tolist()}"
+
+
+def levels(data: Path, corpora: tuple[str, ...] = TWELVE, seeds: int = 3) -> Lines:
+    """The default model given the number of classes, and its topics and themes without it."""
+    remember_embeddings()
+    for name in corpora:
+        posts = corpus(name, data)
+        truth, given = pd.factorize(posts["label"])[0], []
+        for seed in range(seeds):
+            model = TopicModel(n_topics=truth.max() + 1, random_state=seed)
+            given.append(agreement(truth, model.fit_predict(posts["text"])))
+        found = TopicModel().fit(posts["text"]).assign(posts["text"])
+        cells = ["{accuracy:.3f}/{nmi:.3f}".format_map(pd.DataFrame(given).mean())]
+        for level in ("topic", "theme"):
+            nmi = agreement(truth, found[level].to_numpy())["nmi"]
+            cells.append(f"{found[level].max() + 1} {level}s {nmi:.3f}")
+        yield f"{name}: {', '.join(cells)}, {(found['topic'] < 0).mean():.1%} without a topic"
+
+
+def strangers(data: Path, name: str = "crisis-off-topic", seeds: int = 3) -> Lines:
+    """Fit on 80% of the posts that are not labelled off-topic, and label all the others."""
+    remember_embeddings()
+    posts, rows = corpus(name, data), []
+    for seed in range(seeds):
+        seen = posts[posts["label"] != "off-topic"].sample(frac=0.8, random_state=seed)
+        model, others = TopicModel(random_state=seed).fit(seen["text"]), posts.drop(seen.index)
+        found, is_own = model.assign(others["text"]), others["label"] != "off-topic"
+        rows.append(
+            {
+                "auroc": roc_auc_score(is_own, found["confidence"]),
+                "strangers refused": (found["topic"][~is_own] < 0).mean(),
+                "own refused": (found["topic"][is_own] < 0).mean(),
+                "confidence, seen": model.assign(seen["text"])["confidence"].mean(),
+                "confidence, unseen": found["confidence"][is_own].mean(),
+            }
+        )
+    yield pd.DataFrame(rows).mean().round(3).to_string()
 
 
 def npmi(data: Path, corpora: tuple[str, ...] = ("stackoverflow", "bbcnews")) -> Lines:

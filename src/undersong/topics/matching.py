@@ -25,7 +25,7 @@ RELATED = 0.15
 SAME_WORDS = 0.5
 """Enough without shared posts. Lower would bring a dormant id back for another subject."""
 SAME_SUBJECT = 0.2
-"""With the keywords that a topic began with. Small steps, night after night, would lead anywhere."""
+"""With the keywords that a topic began with. Small steps, night by night, would lead anywhere."""
 MAJORITY = 0.5
 
 

@@ -11,7 +11,7 @@ from mlflow.types import ColSpec, Schema
 import undersong
 
 REQUIREMENTS = (
-    "icu4py mlflow numpy pandas pyarrow regex safetensors scikit-learn scipy "
+    "icu4py mlflow numpy onnx onnxruntime pandas pyarrow regex safetensors scikit-learn scipy "
     "sentence-transformers simplemma stopwordsiso torch"
 )
 OUTPUTS = {
