@@ -144,3 +144,15 @@ def test_an_id_does_not_follow_a_topic_that_turns_to_another_subject_in_small_st
     assert ids[:3] == [0] * 3
     assert ids[-1] != 0
     assert ledger.records[0].state == "dormant"
+
+
+def test_topics_that_turn_on_one_night_retire_one_after_another():
+    nights, weights = Nights(), np.kron(np.eye(6)[:3], np.ones(4))
+    nights.run("a", "b", "c")
+    turned, rows = Topics.numbered(weights, [["x"], ["y"], ["z"]]), np.repeat([0, 1, 2], 20)
+    ledger, kept = nights.ledger, []
+    for day in "123":
+        before = np.array(ledger.rows)[rows]
+        ledger = advance(ledger, turned, Vocabulary(WORDS, WORDS), before, rows, day)
+        kept.append(len(set(ledger.rows) & {0, 1, 2}))
+    assert kept == [2, 1, 0]

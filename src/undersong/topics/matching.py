@@ -26,6 +26,8 @@ SAME_WORDS = 0.5
 """Enough without shared posts. Lower would bring a dormant id back for another subject."""
 SAME_SUBJECT = 0.2
 """With the keywords that a topic began with. Small steps, night by night, would lead anywhere."""
+MAX_RETIRED = 0.025
+"""The share of posts that may change their id in one night because their topics have turned."""
 MAJORITY = 0.5
 
 
@@ -44,11 +46,12 @@ def advance(
     alike = _cosines([record.signature for record in earlier], signatures)
     subjects = [record.subject or record.keywords for record in earlier]
     faithful = _cosines(list(map(_as_read, subjects)), list(map(_as_read, topics.keywords)))
-    alike *= faithful >= SAME_SUBJECT
     shared = np.zeros((len(ids) + 1, len(topics) + 1))  # the last row and column are for -1
     np.add.at(shared, (before, after), 1)
     old_sizes, new_sizes = shared.sum(axis=1)[:-1].clip(1), shared.sum(axis=0)[:-1].clip(1)
     shared = shared[:-1, :-1] * (alike >= RELATED)
+    has_turned = _turned(faithful, shared / max(len(before), 1))
+    alike[has_turned] = shared[has_turned] = 0
     overlap = shared / np.sqrt(np.outer(old_sizes, new_sizes))
     merit = np.where((overlap >= MIN_OVERLAP) | (alike >= SAME_WORDS), overlap + faithful, 0)
     pairs = zip(*linear_sum_assignment(merit, maximize=True), strict=True)
@@ -85,6 +88,20 @@ def id_retention(before: Sequence[Part], after: Sequence[Part]) -> float | None:
         query = "SELECT avg((a.topic = b.topic)::INT) FROM earlier a JOIN later b USING (post)"
         ((share,),) = db.sql(query).fetchall()
     return share
+
+
+def _turned(faithful: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Ids x rows: the pairs that are about different subjects.
+
+    If many topics drift over the line at once, the plainest cases go first and the others wait.
+    """
+    has_turned = faithful < SAME_SUBJECT
+    is_heir = shares > MAJORITY * shares.sum(axis=1, keepdims=True)
+    topics, rows = np.nonzero(has_turned & is_heir)
+    order = np.argsort(faithful[topics, rows], kind="stable")
+    waiting = order[1:][np.cumsum(shares[topics, rows][order])[1:] > MAX_RETIRED]
+    has_turned[topics[waiting], rows[waiting]] = False
+    return np.asarray(has_turned)
 
 
 def _majority(shares: np.ndarray, ids: list[TopicId]) -> TopicId | None:
