@@ -130,3 +130,29 @@ def test_an_id_means_one_subject_for_ever(models):
         for subject, topic in zip(model, nights.run(*model), strict=True):
             assert ids.setdefault(subject, topic) == topic
     assert len(set(ids.values())) == len(ids)
+
+
+def test_an_id_does_not_follow_a_topic_that_turns_to_another_subject_in_small_steps():
+    words, posts, ledger, ids = [f"w{n}" for n in range(60)], np.zeros(50, int), Ledger(), []
+    for night in range(12):
+        weights = np.zeros((1, 60))
+        weights[0, 2 * night : 2 * night + 20] = np.arange(20, 0, -1)
+        before = posts + (ids[-1] if ids else -1)
+        topics = Topics.numbered(weights, [words[2 * night :][:10]])
+        ledger = advance(ledger, topics, Vocabulary(words, words), before, posts, str(night))
+        ids += ledger.rows
+    assert ids[:3] == [0] * 3
+    assert ids[-1] != 0
+    assert ledger.records[0].state == "dormant"
+
+
+def test_topics_that_turn_on_one_night_retire_one_after_another():
+    nights, weights = Nights(), np.kron(np.eye(6)[:3], np.ones(4))
+    nights.run("a", "b", "c")
+    turned, rows = Topics.numbered(weights, [["x"], ["y"], ["z"]]), np.repeat([0, 1, 2], 20)
+    ledger, kept = nights.ledger, []
+    for day in "123":
+        before = np.array(ledger.rows)[rows]
+        ledger = advance(ledger, turned, Vocabulary(WORDS, WORDS), before, rows, day)
+        kept.append(len(set(ledger.rows) & {0, 1, 2}))
+    assert kept == [2, 1, 0]

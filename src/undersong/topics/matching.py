@@ -24,8 +24,10 @@ RELATED = 0.15
 """Yesterday's model files a new story under its nearest topic, so shared posts are not enough."""
 SAME_WORDS = 0.5
 """Enough without shared posts. Lower would bring a dormant id back for another subject."""
-SAME_SUBJECT = 0.28
-"""With the words that a topic began with. Small steps, night after night, would lead anywhere."""
+SAME_SUBJECT = 0.2
+"""With the keywords that a topic began with. Small steps, night by night, would lead anywhere."""
+MAX_RETIRED = 0.025
+"""The share of posts that may change their id in one night because their topics have turned."""
 MAJORITY = 0.5
 
 
@@ -42,13 +44,14 @@ def advance(
     ids = sorted(ledger.records)  # ids are handed out in order, and never dropped
     earlier = [ledger.records[topic] for topic in ids]
     alike = _cosines([record.signature for record in earlier], signatures)
-    subjects = [record.subject or record.signature for record in earlier]
-    faithful = _cosines(subjects, signatures)
-    alike *= faithful >= SAME_SUBJECT
+    subjects = [record.subject or record.keywords for record in earlier]
+    faithful = _cosines(list(map(_as_read, subjects)), list(map(_as_read, topics.keywords)))
     shared = np.zeros((len(ids) + 1, len(topics) + 1))  # the last row and column are for -1
     np.add.at(shared, (before, after), 1)
     old_sizes, new_sizes = shared.sum(axis=1)[:-1].clip(1), shared.sum(axis=0)[:-1].clip(1)
     shared = shared[:-1, :-1] * (alike >= RELATED)
+    has_turned = _turned(faithful, shared / max(len(before), 1))
+    alike[has_turned] = shared[has_turned] = 0
     overlap = shared / np.sqrt(np.outer(old_sizes, new_sizes))
     merit = np.where((overlap >= MIN_OVERLAP) | (alike >= SAME_WORDS), overlap + faithful, 0)
     pairs = zip(*linear_sum_assignment(merit, maximize=True), strict=True)
@@ -58,7 +61,7 @@ def advance(
     rows = [known[row] if row in known else next(unused) for row in map(Row, range(len(topics)))]
     records = dict(ledger.records)
     for row, topic in enumerate(rows):  # one that changed state on this same date keeps that state
-        subject = subjects[topic] if row in known else signatures[row]
+        subject = subjects[topic] if row in known else topics.keywords[row]
         record = Record(topics.keywords[row], signatures[row], [], "new", subject)
         if row in known and records[topic].is_live and records[topic].history[-1]["date"] == date:
             records[topic] = replace(
@@ -87,6 +90,20 @@ def id_retention(before: Sequence[Part], after: Sequence[Part]) -> float | None:
     return share
 
 
+def _turned(faithful: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Ids x rows: the pairs that are about different subjects.
+
+    If many topics drift over the line at once, the plainest cases go first and the others wait.
+    """
+    has_turned = faithful < SAME_SUBJECT
+    is_heir = shares > MAJORITY * shares.sum(axis=1, keepdims=True)
+    topics, rows = np.nonzero(has_turned & is_heir)
+    order = np.argsort(faithful[topics, rows], kind="stable")
+    waiting = order[1:][np.cumsum(shares[topics, rows][order])[1:] > MAX_RETIRED]
+    has_turned[topics[waiting], rows[waiting]] = False
+    return np.asarray(has_turned)
+
+
 def _majority(shares: np.ndarray, ids: list[TopicId]) -> TopicId | None:
     return ids[shares.argmax()] if shares.max(initial=0) > MAJORITY else None
 
@@ -103,6 +120,16 @@ def _signatures(topics: Topics, vocabulary: Vocabulary) -> list[dict[str, float]
             topics.word_weights, top_word_ids(topics.word_weights, SIGNATURE_WORDS), strict=True
         )
     ]
+
+
+def _as_read(keywords: list[str]) -> dict[str, float]:
+    """A hashtag stays whole: a game's everyday words must not keep its id alive."""
+    ranked = reversed(list(enumerate(keywords, 1)))
+    return {
+        word.casefold().lstrip("#"): 1 / math.sqrt(rank)
+        for rank, keyword in ranked
+        for word in keyword.split()
+    }
 
 
 def _cosines(some: list[dict[str, float]], others: list[dict[str, float]]) -> np.ndarray:
