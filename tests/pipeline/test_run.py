@@ -35,6 +35,7 @@ TASKS = {
     "validate",
     "clean",
     "lemmatise",
+    "stories",
     "vocabulary",
     "assign",
     "mend_model",

@@ -190,7 +190,7 @@ def test_the_days_stories_come_first_with_their_hours_and_stay_text(visit, tmp_p
     headline = {"story": 7, "name": MARKUP, "state": "new", "posts": 30, "authors": 28}
     page = visit(publish(tmp_path, posts, stories=[headline | {"topic": None, "is_copies": True}]))
     card = page.locator("#changes .card").first
-    assert page.inner_text("h1").startswith("1 story, 1 new topic")
+    assert page.inner_text("h1") == "1 story"
     assert card.locator("h2").inner_text() == f"Copies {MARKUP}"
     assert "30 posts by 28 accounts" in card.inner_text()
     assert card.locator("i[style]").count() == posts.time[is_in].dt.hour.nunique()
