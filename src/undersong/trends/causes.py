@@ -68,5 +68,5 @@ def _causes(today: Uses, earlier: Uses, odds: float) -> Causes:
     enough = max(MIN_SHARE_OF_RISE * (today.posts - odds * earlier.posts), MIN_VOICES)
     extra = {word: uses - odds * earlier.words[word] for word, uses in today.words.items()}
     stories = sorted((-posts, story) for story, posts in today.stories.items() if posts >= enough)
-    words = sorted((-uses, word) for word, uses in extra.items() if uses >= enough)
+    words = sorted((-uses, word) for word, uses in extra.items() if uses >= MIN_VOICES)
     return Causes([it for _, it in stories[:MAX_CAUSES]], [it for _, it in words[:MAX_CAUSES]])
