@@ -1,8 +1,8 @@
 """How well a text belongs to its topic.
 
 A text's *fit* is the cosine that the teacher would find between it and the topic's centre, as a
-share of what is usual. It comes from the table of meanings, which never saw the
-topics, so it flatters no text for having been trained on.
+share of what is usual. It comes from the table of meanings, which never saw the topics, so it
+flatters no text for having been trained on.
 """
 
 from dataclasses import dataclass, replace
@@ -26,7 +26,7 @@ MAX_DOUBTED = 0.06
 """The share of training texts below the least fit. In a feed of vague posts, it lowers the bar."""
 SUITING_FIT = 0.8
 """What an old text that was off topic needs. The gap keeps it from flickering."""
-STRAY_FIT = 0.6
+STRAY_FIT = 0.5
 """As a share of the least fit. The teacher and its neighbours spoke for a text of the sample."""
 
 

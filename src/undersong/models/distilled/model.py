@@ -21,7 +21,7 @@ from undersong.models.options import Rules
 
 SMALLEST_SAMPLE, LARGEST_SAMPLE = 100, 100_000
 HELD_OUT_EVERY = 20
-PASSES = 20
+PASSES = 30
 STRAY_STRENGTH = 0.2
 """A text that fits no topic is taught its nearest so faintly that the table cannot vouch for it."""
 SHARPNESS = 8
@@ -52,36 +52,37 @@ class Distilled(BaseModel):
 
     def resume(self, corpus: Corpus, vectors: WordVectors | None, start: Start | None) -> None:
         # Assigning must not have to import scikit-learn.
-        from undersong.models.distilled.teaching import (
-            Meanings,
-            ask_teacher,
-            choose_texts,
-            gather_evidence,
-        )
+        from undersong.models.distilled import teaching
         from undersong.models.grouping.carrying import carry_levels
         from undersong.models.grouping.levels import find_levels
 
         settings, size = self.settings, self._sample_size()
-        chosen = choose_texts(corpus, size, start)
+        chosen = teaching.choose_texts(corpus, size, start)
         corpus, sample = corpus.take(chosen), corpus.take(chosen[:size])
         start = start and Start(start.rows[chosen], start.is_new[chosen])
+        is_held_out = np.arange(len(corpus)) % HELD_OUT_EVERY == 0
+
+        # Describe and teach
         self.features = Features.learn(corpus)
         blocks = self.features.blocks(corpus)
         features, blocks = join(blocks), [block[: len(sample)] for block in blocks]
         words = None if vectors is None else unit(vectors.matrix - vectors.matrix.mean(axis=0))
         if words is None or (settings.vectors, settings.embeddings) == ("encoder", "finetune"):
-            taught = ask_teacher(sample, self.encode, size)
+            taught = teaching.ask_teacher(sample, self.encode, size)
         else:
             taught = unit(blocks[0] @ words)
-        is_held_out = np.arange(len(corpus)) % HELD_OUT_EVERY == 0
-        meanings = Meanings.learn(features[: len(sample)], words, taught, is_held_out)
-        evidence = gather_evidence(meanings.vectors, blocks, settings.seed)
+        meanings = teaching.Meanings.learn(features[: len(sample)], words, taught, is_held_out)
+
+        # Group
+        evidence = teaching.gather_evidence(meanings.vectors, blocks, settings.seed)
         if start is None:
             rows, themes = find_levels(evidence, settings)
         else:
             rows, themes = carry_levels(evidence, start, settings)
         n_topics = settings.n_topics if isinstance(settings.n_topics, int) else len(themes)
         self.theme_of = np.pad(themes, (0, n_topics - len(themes)))  # equal texts leave some empty
+
+        # Distil
         centres = group_sums(evidence.vectors, rows[: len(sample)], n_topics)
         belonging = Membership.learn(meanings.table, features, rows, n_topics)
         strengths = np.where(belonging.strays(features, rows, start), STRAY_STRENGTH, 1)
