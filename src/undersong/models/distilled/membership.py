@@ -15,7 +15,7 @@ from scipy.special import expit
 from undersong.core.model import Start
 from undersong.models.grouping.vectors import group_means, scale_rows, unit
 
-LEAST_FIT = 0.545
+LEAST_FIT = 0.525
 """Below this a text is off topic, unless its words plainly name the topic."""
 PLAIN_LEAD = 0.38
 """Over the next topic's score."""
