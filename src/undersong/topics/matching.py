@@ -24,9 +24,9 @@ RELATED = 0.15
 """Yesterday's model files a new story under its nearest topic, so shared posts are not enough."""
 SAME_WORDS = 0.5
 """Enough without shared posts. Lower would bring a dormant id back for another subject."""
-SAME_SUBJECT = 0.2
+SAME_SUBJECT = 0.3
 """With the keywords that a topic began with. Small steps, night by night, would lead anywhere."""
-MAX_RETIRED = 0.025
+MAX_RETIRED = 0.02
 """The share of posts that may change their id in one night because their topics have turned."""
 MAJORITY = 0.5
 
