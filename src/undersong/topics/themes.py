@@ -41,12 +41,9 @@ def theme_table(topics: pd.DataFrame, names: Mapping[ThemeId, str]) -> pd.DataFr
 
 def word_profiles(word_weights: np.ndarray, count: int) -> sparse.csr_array:
     """Unit rows of the top words, weighted by rank, which means the same in every kind of model."""
-    count = min(count, word_weights.shape[1])
-    # Sorting every topic's whole vocabulary can take seconds.
-    top = np.array([np.argpartition(-row, count - 1)[:count].copy() for row in word_weights])
-    order = top_word_ids(np.take_along_axis(word_weights, top, axis=1), count)
+    top = top_word_ids(word_weights, count)
     rows, ranks = np.indices(top.shape).reshape(2, -1)
-    words = np.take_along_axis(top, order, axis=1).ravel()
+    words = top.ravel()
     values = ((word_weights[rows, words] != 0) / np.sqrt(ranks + 1)).astype(np.float32)
     return unit_sparse(sparse.csr_array((values, (rows, words)), word_weights.shape))
 
